@@ -18,6 +18,9 @@
     # The calibration; empty means beside the depth topic. Give text.
     camera_info_topic: ""
 
+    # The fixed TF frame in which targets are followed; empty ignores TF. Give text.
+    world_frame: "odom"
+
     # Configure and activate the node when it starts. Give true or false.
     autostart: true
 
@@ -50,6 +53,10 @@
     # to 3600 (s).
     target.restart_after: 0.0
 
+    # The target's greatest speed, which sets the estimate's bounds. Give a number from 0.01 to 100
+    # (m/s).
+    target.max_speed: 3.0
+
     # `latest` skips frames to bound the latency; `all` skips none, for replay. Give one of latest,
     # all.
     input.queue: "latest"
@@ -70,6 +77,9 @@
 
     # Also publish Autoware's `DetectedObjects` on `~/objects`. Give true or false.
     output.autoware: false
+
+    # Also publish a TF frame for each target that is measured. Give true or false.
+    output.tf: false
 
     # η above which the target is partly occluded. Give a number from 0 to 1.
     occlusion.partial: 0.2

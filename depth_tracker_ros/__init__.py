@@ -6,7 +6,7 @@ from .core.box import Box
 from .core.camera import Camera
 from .core.errors import DepthTrackerError
 from .core.frame import DepthFrame
-from .core.result import Result, State
+from .core.result import Estimate, Result, State
 from .core.settings import Settings
 from .pipeline.tracker import Tracker
 
@@ -18,6 +18,7 @@ __all__ = [
     "Camera",
     "DepthFrame",
     "DepthTrackerError",
+    "Estimate",
     "Result",
     "Settings",
     "State",

@@ -15,6 +15,7 @@ from .errors import FrameError
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000  # OpenCV's warps hold coordinates in 16 bits
 MAX_RANGE = 65.5  # m; some sensors write 65535 mm for "no reading"
+ROTATION_TOLERANCE = 0.02  # a matrix that was typed with two decimals passes
 
 
 def check_size(width: int, height: int) -> None:
@@ -34,16 +35,45 @@ def to_metres(readings: np.ndarray) -> np.ndarray:
     return np.where((readings > 0) & (readings <= MAX_RANGE), readings, np.float32(0))
 
 
+def _checked_pose(given: np.ndarray | None) -> np.ndarray | None:
+    if given is None or not np.isfinite(pose := np.array(given, float)).all():
+        return None
+    if (
+        pose.shape != (4, 4)
+        or np.abs(pose[:3, :3].T @ pose[:3, :3] - np.eye(3)).max() > ROTATION_TOLERANCE
+        or np.abs(pose[3] - (0, 0, 0, 1)).max() > ROTATION_TOLERANCE
+        or np.linalg.det(pose) < 0
+    ):
+        raise FrameError(
+            "the pose is not a 4x4 rotation and translation; "
+            "pass the matrix that takes the optical frame to a fixed frame with z up"
+        )
+    return pose
+
+
+def _checked_up(given: np.ndarray | None) -> np.ndarray | None:
+    if given is None or not np.isfinite(up := np.array(given, float)).all():
+        return None
+    if up.shape != (3,) or not up.any():
+        raise FrameError("up is not a direction; pass its x, y and z in the optical frame")
+    return up / np.linalg.norm(up)
+
+
 @dataclass(frozen=True, eq=False)
 class DepthFrame:
     """One image of uint16 millimetres or float metres, with its time in seconds.
 
     Pixels are converted only where they are read, so a large image costs no more than a small one.
+
+    `pose` (4, 4) takes the optical frame to a fixed frame with z up. A mount with no odometry gives
+    only `up` (3,), in the optical frame. Either counts as absent if it is not finite.
     """
 
     depth: np.ndarray
     stamp: float
     camera: Camera | None = None
+    pose: np.ndarray | None = None
+    up: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         depth = np.asarray(self.depth)
@@ -58,6 +88,10 @@ class DepthFrame:
             raise FrameError(f"the stamp is {self.stamp}; pass the image's time in seconds")
         native = depth.astype(np.uint16 if is_millimetres else np.float32, copy=False)
         object.__setattr__(self, "depth", native)
+        object.__setattr__(self, "pose", _checked_pose(self.pose))
+        object.__setattr__(
+            self, "up", _checked_up(self.up if self.pose is None else self.pose[2, :3])
+        )
 
     @property
     def width(self) -> int:

@@ -31,6 +31,23 @@ class Occlusion:
 
 
 @dataclass(frozen=True)
+class Estimate:
+    """Where the target is believed to be. It is filtered, and goes on while the target is hidden.
+
+    It is in the frame that `DepthFrame.pose` leads to if `in_world`, and otherwise in the optical
+    frame and relative to the camera.
+    """
+
+    position: Vector  # m; centre of the whole target's surface that faces the camera
+    velocity: Vector  # m/s
+    covariance: np.ndarray = field(compare=False, repr=False)  # (6, 6), position then velocity
+    unseen: float  # s since it was measured; 0 if that was in this frame
+    in_world: bool
+    lower: Vector  # corners of a box that holds the position, unless the target
+    upper: Vector  # is faster than `target.max_speed`
+
+
+@dataclass(frozen=True)
 class Result:
     """The box and the 3D fields are measurements, so they are None when idle or lost.
 
@@ -48,3 +65,4 @@ class Result:
     track_id: str = ""
     reason: str = ""  # why there is no box or no position
     occlusion: Occlusion | None = field(default=None, compare=False, repr=False)
+    estimate: Estimate | None = None  # present while lost too; None if idle or uncalibrated

@@ -31,6 +31,9 @@ class Settings(Group):
     seed: int = setting(0, "The same seed and input give the same output.", low=0, high=2**31 - 1)
     depth_topic: str = setting("/camera/depth/image_raw", "The depth images.")
     camera_info_topic: str = setting("", "The calibration; empty means beside the depth topic.")
+    world_frame: str = setting(
+        "odom", "The fixed TF frame in which targets are followed; empty ignores TF."
+    )
     autostart: bool = setting(True, "Configure and activate the node when it starts.")
     target: TargetSettings = field(default_factory=TargetSettings)
     input: InputSettings = field(default_factory=InputSettings)

@@ -40,3 +40,4 @@ class OutputSettings(Group):
     prefix = "output."
 
     autoware: bool = setting(False, "Also publish Autoware's `DetectedObjects` on `~/objects`.")
+    tf: bool = setting(False, "Also publish a TF frame for each target that is measured.")

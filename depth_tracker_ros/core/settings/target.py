@@ -63,6 +63,14 @@ class TargetSettings(Group):
         high=3600,
         live=True,
     )
+    max_speed: float = setting(
+        3.0,
+        "The target's greatest speed, which sets the estimate's bounds.",
+        unit="m/s",
+        low=0.01,
+        high=100,
+        live=True,
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -19,13 +19,17 @@
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
 
   <!-- The launch files. RViz and the camera drivers are looked for only when they are asked for. -->
   <exec_depend>ament_index_python</exec_depend>
@@ -35,7 +39,7 @@
   <exec_depend>rosbag2_interfaces</exec_depend>
   <exec_depend>tf2_ros</exec_depend>
 
-  <!-- The offline command. Reading bags also takes `rosbags`, which only pip has. -->
+  <!-- The offline command. Reading bags also takes `rosbags` and `mcap`, which only pip has. -->
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-rich</exec_depend>

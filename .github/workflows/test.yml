@@ -33,7 +33,7 @@ jobs:
           apt-get install -y python3-pip
           rosdep update --rosdistro "$ROS_DISTRO"
           rosdep install --from-paths src --ignore-src -y
-          python3 -m pip install rosbags "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
+          python3 -m pip install rosbags mcap "numpy==$(python3 -c 'import numpy; print(numpy.__version__)')"
       - name: Build and test
         run: |
           source "/opt/ros/$ROS_DISTRO/setup.bash"

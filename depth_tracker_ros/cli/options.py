@@ -12,6 +12,7 @@ import click
 from ..core.errors import SettingError, SourceError
 from ..core.settings import Settings
 from ..core.settings.files import load_settings
+from ..core.settings.migrations import migrate
 from ..core.settings.schema import Declaration
 from ..sources import Source, open_source
 from .terminal import note
@@ -29,7 +30,7 @@ def checked_by(declaration: Declaration) -> Command:
     return check
 
 
-force_option = click.option("--force", is_flag=True, help="Replace outputs that exist.")
+force_option = click.option("--force", is_flag=True, help="Replace a named file, or an earlier output.")
 config_option = click.option(
     "--config", type=PATH, metavar="FILE", help="The node's YAML parameter file."
 )
@@ -58,14 +59,17 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def parse_assignments(assignments: Sequence[str]) -> dict[str, str]:
+def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
     values = {}
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise SettingError(f"--set {assignment} has no value; write --set name=value")
         values[name.strip(" :")] = value.strip()  # ROS itself writes name:=value
-    return values
+    current, notes = migrate(values)
+    for text in notes:
+        note(text)
+    return current
 
 
 def settings_options(command: Command) -> Command:
@@ -79,7 +83,7 @@ def settings_options(command: Command) -> Command:
     @wraps(command)
     def with_settings(config: Path | None, assignments: Sequence[str], **options: Any) -> Any:
         named = given({name: options.pop(name) for name in ("method", "recovery", "seed")})
-        settings = load_settings(config) if config else Settings()
+        settings = load_settings(config, tell=note) if config else Settings()
         settings = settings.with_values(parse_assignments(assignments) | named)
         return command(settings=settings, **options)
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -13,7 +14,9 @@ import yaml
 
 from ..errors import SettingError
 from . import Settings
+from .migrations import migrate
 
+LOG = logging.getLogger(__name__)
 NODE_NAME = "depth_tracker"
 PARAMETERS = "ros__parameters"
 MAX_FILE_SIZE = 1_000_000  # bytes
@@ -22,9 +25,16 @@ MAX_VALUES, MAX_NAME = 100_000, 1000  # YAML's aliases let a small file unfold w
 BUILT_IN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
-def load_settings(path: str | Path, base: Settings | None = None) -> Settings:
-    """`base`, or the defaults, changed by the tracker's part of a parameter file."""
-    values = _without_built_ins(read_parameters(path))
+def load_settings(
+    path: str | Path, base: Settings | None = None, tell: Callable[[str], object] = LOG.warning
+) -> Settings:
+    """`base`, or the defaults, changed by the tracker's part of a parameter file.
+
+    `tell` is given a line on any settings of an earlier release.
+    """
+    values, notes = migrate(_without_built_ins(read_parameters(path)))
+    for note in notes:
+        tell(f"{path}: {note}")
     with _naming(path):
         return (base or Settings()).with_values(values)
 

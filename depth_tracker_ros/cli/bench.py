@@ -20,7 +20,7 @@ from ..core.settings.files import load_settings
 from ..evaluation import peers
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.contenders import Contender, combine
-from ..evaluation.results import CONTENTS, REPORT, write_results
+from ..evaluation.results import REPORT, write_results
 from ..evaluation.sequences import Sequence, find_sequences
 from ..evaluation.tables import ACCURACY, SPEED, Outcomes, Table
 from ..pipeline.methods import METHODS
@@ -84,7 +84,7 @@ def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: A
     # Trackers take turns, so that a machine whose speed drifts treats them alike.
     pairs = [(contender, sequence) for sequence, contender in product(sequences, contenders)]
     with Outputs(inputs, force) as outputs, Benchmark(jobs or _cores()) as benchmark:
-        folder = outputs.add(out, holds=CONTENTS)
+        folder = outputs.add_folder(out, "bench")
         with progress(benchmark.run(pairs), len(pairs), "running") as finished:
             outcomes = Outcomes.sort(contenders, sequences, finished)
         if outcomes.runs:
@@ -102,7 +102,7 @@ def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: A
 def _contenders(
     config: Path | None, assignments: Texts, variant: Texts, no_peers: bool, **options: Any
 ) -> list[Contender]:
-    base = load_settings(config) if config else Settings()
+    base = load_settings(config, tell=note) if config else Settings()
     choices = {name: _listed(options[name]) for name in ("method", "recovery", "seed")}
     if "all" in choices["method"]:
         choices["method"] = list(METHODS)

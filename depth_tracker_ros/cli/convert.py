@@ -19,8 +19,7 @@ from ..messages.depth import (
 )
 from ..messages.header import header_message
 from ..sources import DamageError, Entry, Source
-from ..sources.bags import BAG_CONTENTS
-from ..sources.ptb import PTB_CONTENTS, write_labels, write_ptb
+from ..sources.ptb import write_labels, write_ptb
 from ..sources.synthetic import SceneSource
 from .options import PATH, force_option, source_options
 from .outputs import Outputs
@@ -41,7 +40,7 @@ from .terminal import note, progress
 def convert(source: Source, out: Path, form: str, force: bool) -> None:
     """Write SOURCE into the folder OUT, as a bag with the topics that the node listens to."""
     with Outputs(source.files, force) as outputs:
-        folder = outputs.add(out, holds=BAG_CONTENTS if form == "bag" else PTB_CONTENTS)
+        folder = outputs.add_folder(out, "convert")
         with progress(source.entries_for_ros(), len(source), "converting") as entries:
             frames = _UsableFrames(entries)
             if form == "bag":

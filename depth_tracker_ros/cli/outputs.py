@@ -1,56 +1,86 @@
-"""Outputs that appear whole or not at all, and never in place of an input."""
+"""Outputs that appear whole or not at all, and never in place of an input or a user's own work."""
 
 from __future__ import annotations
 
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
-from fnmatch import fnmatch
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import OutputError
+from .receipts import foreign_member, is_signed, write_receipt
+
+
+class _Output(NamedTuple):
+    staged: Path
+    author: str  # the command that fills a folder; empty for a file
+    check: Callable[[], None]  # raises unless the place may be taken
 
 
 class Outputs:
-    """Stages files and folders beside their places, and moves them there if the block succeeds."""
+    """Stages files and folders beside their places, and moves them there if the block succeeds.
+
+    Each `add` returns where to write meanwhile: under the same name, in a hidden folder.
+    """
 
     def __init__(self, inputs: Iterable[Path] = (), force: bool = False) -> None:
         self._inputs = {Path(path).resolve() for path in inputs}
         self._force = force
-        self._staged: dict[Path, Path] = {}
+        self._outputs: dict[Path, _Output] = {}
 
-    def add(self, path: Path, *, holds: tuple[str, ...] = ()) -> Path:
-        """Where to write `path` meanwhile: under the same name, in a hidden folder.
+    def add(self, path: Path) -> Path:
+        """A file that the user named."""
+        return self._stage(path)
 
-        For a folder, `holds` gives patterns for all that such an output contains. A folder with
-        anything else in it is not an earlier output, and is never replaced.
-        """
+    def add_companion(self, path: Path) -> Path:
+        """A signed file whose name the user did not choose, so it replaces only its like."""
+        return self._stage(path, is_named=False)
+
+    def add_folder(self, path: Path, author: str) -> Path:
+        """A folder, which replaces another only if `author` wrote all that is in it."""
+        return self._stage(path, author)
+
+    def _stage(self, path: Path, author: str = "", is_named: bool = True) -> Path:
         target = Path(os.path.realpath(path.expanduser()))
         if any(
-            target.is_relative_to(other) or other.is_relative_to(target) for other in self._staged
+            target.is_relative_to(other) or other.is_relative_to(target) for other in self._outputs
         ):
             raise OutputError(f"{path} clashes with another output; give each its own name")
-        try:
+
+        def check() -> None:
             if path.exists() and not (path.is_file() or path.is_dir()):
                 raise OutputError(f"{path} is a device or a pipe; name an ordinary file")
             if target.exists():
-                self._check_replaceable(path, target, holds)
+                self._check_replaceable(path, target, author, is_named)
+
+        try:
+            check()
             target.parent.mkdir(parents=True, exist_ok=True)
             stage = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=target.parent))
         except OSError as error:
             cause = "its folder is a file" if isinstance(error, FileExistsError) else error.strerror
             raise OutputError(f"{path} cannot be written ({cause}); choose another place") from None
-        self._staged[target] = stage / target.name
-        return self._staged[target]
+        self._outputs[target] = _Output(stage / target.name, author, check)
+        return stage / target.name
 
-    def _check_replaceable(self, path: Path, target: Path, holds: tuple[str, ...]) -> None:
+    def _check_replaceable(self, path: Path, target: Path, author: str, is_named: bool) -> None:
         if any(source.is_relative_to(target) for source in self._inputs):
             raise OutputError(f"{path} is or holds an input; choose another name")
         if target.is_dir():
-            names = (member.name for member in target.iterdir())
-            if not holds or not all(any(fnmatch(name, p) for p in holds) for name in names):
-                raise OutputError(f"{path} is a folder of other things; choose another name")
+            if not author:
+                raise OutputError(f"{path} is a folder; name a file")
+            if member := foreign_member(target, author):
+                raise OutputError(
+                    f"{path} is a folder of other things: {member} is not as `{author}` wrote it; "
+                    "choose another name, or remove the folder yourself"
+                )
+        elif not (is_named or is_signed(target)):
+            raise OutputError(
+                f"{path} would be replaced, and is not as this command wrote it; "
+                "rename it, or choose another name for the output"
+            )
         if not self._force:
             raise OutputError(f"{path} exists; choose another name, or add --force to replace it")
         if not os.access(target, os.W_OK):
@@ -62,10 +92,18 @@ class Outputs:
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
         try:
             if error_type is None:
-                for target, staged in self._staged.items():
-                    if target.exists() and staged.is_dir():  # only files replace in one step
-                        target.rename(staged.with_name(f"{staged.name}.old"))
-                    staged.replace(target)
+                self._move_into_place()
         finally:
-            for staged in self._staged.values():
-                shutil.rmtree(staged.parent, ignore_errors=True)
+            for output in self._outputs.values():
+                shutil.rmtree(output.staged.parent, ignore_errors=True)
+
+    def _move_into_place(self) -> None:
+        for staged, author, _ in self._outputs.values():
+            if author:
+                write_receipt(staged, author)
+        for output in self._outputs.values():
+            output.check()  # again, since someone may have saved work there during a long run
+        for target, (staged, author, _) in self._outputs.items():
+            if author and target.exists():  # only files replace in one step
+                target.rename(staged.with_name(f"{staged.name}.old"))
+            staged.replace(target)

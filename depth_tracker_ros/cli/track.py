@@ -19,7 +19,6 @@ from ..core.settings import Settings
 from ..core.settings.files import dump_settings
 from ..pipeline.session import Session
 from ..sources import DamageError, Entry, Source
-from ..sources.bags import BAG_CONTENTS
 from ..sources.source import between
 from .options import (
     PATH,
@@ -31,6 +30,7 @@ from .options import (
     time_option,
 )
 from .outputs import Outputs
+from .receipts import signed
 from .sinks import Sink, Step, bag_sink, csv_sink, video_sink
 from .summary import Summary
 from .terminal import note, print_facts, progress
@@ -76,11 +76,11 @@ def track(
         if video:
             sinks.append(stack.enter_context(video_sink(outputs.add(video), source)))
         if bag:
-            folder = outputs.add(bag, holds=BAG_CONTENTS)
+            folder = outputs.add_folder(bag, "track")
             sinks.append(stack.enter_context(bag_sink(folder, source, settings.target.class_id)))
         if written:
             written.append(Path(f"{written[0]}.settings.yaml"))
-            record = outputs.add(written[-1])
+            record = outputs.add_companion(written[-1])
 
         total = len(source) if end == math.inf else min(len(source), round(end * source.rate) + 1)
         entries = stack.enter_context(progress(source.entries(), total, "tracking"))
@@ -93,7 +93,7 @@ def track(
         if not summary.first_box:
             raise damage or TargetError(summary.why_no_track())
         if written:
-            record.write_text(_record(settings, source, summary), "utf-8", errors="replace")
+            record.write_bytes(signed(_record(settings, source, summary)))
 
     for cause, number in summary.notes.items():
         note(f"frame {number}: {cause}")

@@ -14,22 +14,20 @@ from .report import report
 from .tables import Figures, Outcomes
 
 REPORT = "report.html"
-CONTENTS = (REPORT, "by_tracker.csv", "by_sequence.csv", "runs")
 
 
 def write_results(folder: Path, outcomes: Outcomes, command: str) -> None:
-    page, by_tracker, by_sequence, runs = (folder / name for name in CONTENTS)
     for contender in outcomes.contenders:
-        own = runs / quote(contender.name.replace(" ", ","), safe="=,")
+        own = folder / "runs" / quote(contender.name.replace(" ", ","), safe="=,")
         own.mkdir(parents=True)
         if contender.settings:
             (own / "settings.yaml").write_text(dump_settings(contender.settings), "utf-8")
         for run in outcomes.of(contender):
             rows = (result_row(number, *row) for number, row in run.track.items())
             _write_csv(own / f"{run.sequence.name}.csv", [COLUMNS, *rows])
-    _write_figures(by_tracker, outcomes.by_contender())
-    _write_figures(by_sequence, outcomes.by_run())
-    page.write_text(report(outcomes, command), "utf-8", errors="replace")
+    _write_figures(folder / "by_tracker.csv", outcomes.by_contender())
+    _write_figures(folder / "by_sequence.csv", outcomes.by_run())
+    (folder / REPORT).write_text(report(outcomes, command), "utf-8", errors="replace")
 
 
 def _write_figures(path: Path, rows: list[Figures]) -> None:

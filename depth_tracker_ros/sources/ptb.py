@@ -17,7 +17,6 @@ from .folders import MILLIMETRES, ImageFolder
 from .source import Intrinsics
 
 INDEX, FIRST_BOX, LABELS = "frames.json", "init.txt", "labels.csv"
-PTB_CONTENTS = (INDEX, FIRST_BOX, LABELS, "depth")  # of the folders that we write
 ROTATION = 3  # bits by which a PNG's millimetres are rotated to the left
 
 

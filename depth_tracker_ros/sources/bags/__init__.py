@@ -7,4 +7,3 @@ file, and silently leaves messages out after a crash or when `metadata.yaml` dis
 
 BAG_METADATA = "metadata.yaml"
 BAG_SUFFIXES = (".db3", ".mcap", ".db3.zstd", ".mcap.zstd", ".bag", ".bag.active")
-BAG_CONTENTS = (BAG_METADATA, "*.db3")  # of the bags that we write

@@ -1,10 +1,13 @@
 """Seeded synthetic recordings with exact labels, and the parts from which to compose more."""
 
 from .cabin import driver
-from .people import Walker, person
+from .course import Actor, Course, Mount
+from .labels import Label, Truth
+from .odometry import Odometer, Odometry
+from .people import Posture, Walker, person
 from .render import Viewpoint
 from .rooms import crossing, demo, room
-from .scene import Label, Scene, Shot
+from .scene import Scene, Shot
 from .solids import Block, Capsule, Ellipsoid, Plane, rotation
 
 SCENES = {
@@ -15,13 +18,20 @@ SCENES = {
 
 __all__ = [
     "SCENES",
+    "Actor",
     "Block",
     "Capsule",
+    "Course",
     "Ellipsoid",
     "Label",
+    "Mount",
+    "Odometer",
+    "Odometry",
     "Plane",
+    "Posture",
     "Scene",
     "Shot",
+    "Truth",
     "Viewpoint",
     "Walker",
     "person",

@@ -1,9 +1,10 @@
-"""People who walk a closed route, with swinging arms and legs."""
+"""Jointed people who walk, stoop, carry and reach."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,21 +12,46 @@ from .solids import Capsule, Ellipsoid, Solid, rotation
 
 STATURE = 1.75  # m, of the figure whose measures are written below
 STRIDE = 1.25  # m, two steps
+HIPS, THIGH, SHIN = 0.92, 0.43, 0.42  # m
+STOOP_LEAN, STOOP_FLEX = 1.2, 0.6  # rad from the vertical, of the spine and of the legs
+CARRYING_ARM = np.array([0.2, 1.3])  # rad forward from hanging: the upper arm and the forearm
+REACHING_ARM = np.array([1.4, 1.6])
+
+
+@dataclass(frozen=True)
+class Posture:
+    """Each is from 0, not at all, to 1, fully."""
+
+    stride: float = 1.0  # 0 stands with the feet together
+    stoop: float = 0.0  # bends at the hips and knees, until the hands are at knee height
+    carry: float = 0.0  # holds both forearms out
+    reach: float = 0.0  # holds the right arm out at shoulder height
 
 
 def person(
-    feet: Sequence[float], heading: float = 0.0, walked: float = 0.0, stature: float = STATURE
+    feet: Sequence[float],
+    heading: float = 0.0,
+    walked: float = 0.0,
+    stature: float = STATURE,
+    posture: Posture = Posture(),
+    girth: float = 1.0,
 ) -> list[Solid]:
-    """Someone over the floor point `feet`, who faces `heading` (0: along z) after `walked` m."""
+    """Someone over the floor point `feet`, who faces `heading` (0: along z) after `walked` m.
+
+    `girth` multiplies the width and depth of the trunk.
+    """
     scale, axes = stature / STATURE, rotation(heading)
     phase = 2 * math.pi * walked / (STRIDE * scale)
-    dip = 0.03 * math.sin(phase) ** 2  # the hips are lowest when the legs are apart
-    origin = np.add(feet, (0, dip, 0))
+    flex = STOOP_FLEX * posture.stoop
+    dip = 0.03 * (posture.stride * math.sin(phase)) ** 2  # lowest when the legs are apart
+    sink = (THIGH + SHIN) * (1 - math.cos(flex))
+    pelvis = np.add(feet, (0, dip, 0)) + scale * (axes @ (0, sink - HIPS, -0.15 * posture.stoop))
+    spine = rotation(heading, -STOOP_LEAN * posture.stoop)
 
     def at(right: float, up: float, ahead: float = 0.0) -> np.ndarray:
-        return origin + scale * (axes @ (right, -up, ahead))
+        return pelvis + scale * (spine @ (right, HIPS - up, ahead))
 
-    def lump(centre: np.ndarray, *size: float) -> Solid:
+    def lump(centre: np.ndarray, *size: float, axes: np.ndarray = spine) -> Solid:
         return Ellipsoid(centre, scale * np.array(size), axes)
 
     def hang(joint: np.ndarray, length: float, angle: float) -> np.ndarray:
@@ -34,26 +60,35 @@ def person(
     solids = [
         lump(at(0, 1.635, 0.02), 0.16, 0.23, 0.20),  # head
         lump(at(0, 1.48), 0.11, 0.22, 0.12),  # neck
-        lump(at(0, 1.39), 0.44, 0.19, 0.19),  # shoulders
-        lump(at(0, 1.22), 0.36, 0.54, 0.25),  # chest
-        lump(at(0, 0.98), 0.35, 0.38, 0.24),  # hips
+        lump(at(0, 1.39), 0.44 * girth, 0.19, 0.19 * girth),  # shoulders
+        lump(at(0, 1.22), 0.36 * girth, 0.54, 0.25 * girth),  # chest
+        lump(at(0, 0.98), 0.35 * girth, 0.38, 0.24 * girth),  # hips
     ]
     for side in (-1, 1):
-        swing = side * math.sin(phase)
-        bend = 0.1 + 0.8 * max(side * math.cos(phase + 0.5), 0) ** 2  # as the leg comes forward
-        hip, shoulder = at(side * 0.09, 0.92), at(side * 0.2, 1.39)
-        knee = hang(hip, 0.43, 0.36 * swing + 0.35 * bend)
-        ankle = hang(knee, 0.42, 0.36 * swing - 0.65 * bend)
-        elbow = hang(shoulder, 0.3, -0.3 * swing - 0.05) + side * 0.03 * axes[:, 0]
-        hand = hang(elbow, 0.33, 0.3 - 0.42 * swing)
+        swing = posture.stride * side * math.sin(phase)
+        lift = max(side * math.cos(phase + 0.5), 0) ** 2  # as the leg comes forward
+        bend = 0.1 + 0.8 * posture.stride * lift
+        hip, shoulder = at(side * 0.09, HIPS), at(side * 0.2 * girth, 1.39)
+        knee = hang(hip, THIGH, 0.36 * swing + 0.35 * bend + flex)
+        ankle = hang(knee, SHIN, 0.36 * swing - 0.65 * bend - flex)
+        arm = np.array([-0.3 * swing - 0.05, 0.3 - 0.42 * swing])
+        arm += posture.carry * (CARRYING_ARM - arm)
+        arm += posture.reach * (side > 0) * (REACHING_ARM - arm)
+        elbow = hang(shoulder, 0.3, arm[0]) + side * 0.03 * axes[:, 0]
         solids += [
             Capsule(hip, knee, 0.075 * scale),
             Capsule(knee, ankle, 0.055 * scale),
-            lump(hang(ankle, 0.07, 1.1), 0.1, 0.09, 0.27),  # foot
+            lump(hang(ankle, 0.07, 1.1), 0.1, 0.09, 0.27, axes=axes),  # foot
             Capsule(shoulder, elbow, 0.048 * scale),
-            Capsule(elbow, hand, 0.038 * scale),
+            Capsule(elbow, hang(elbow, 0.33, arm[1]), 0.038 * scale),
         ]
     return solids
+
+
+def between_hands(figure: Sequence[Solid]) -> np.ndarray:
+    """Where a `person` holds a load."""
+    left, right = [limb for limb in figure if isinstance(limb, Capsule)][3::4]  # the forearms
+    return np.add(left.end, right.end) / 2
 
 
 class Walker:

@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 
-import cv2
 import numpy as np
 
 from ...core.box import Box
 from ...core.camera import Camera
 from ...core.frame import DepthFrame
-from ...core.result import Vector
+from .labels import Label, Truth, facing_centre, label
+from .odometry import Odometer, Odometry
 from .render import Renderer, Viewpoint
 from .sensor import measure
 from .solids import Solid
 
 TARGET = "target"
-LEAST_VISIBLE = 0.15  # share of an object that must be seen for it to have a box
+STEP_TIME = 0.5  # s; a true velocity is the mean over one step, in which a walker bobs and sways
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,6 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Label:
-    """The truth about one object in one frame, before the sensor's faults."""
-
-    box: Box | None  # of the visible part; None when hidden or out of view, or nearly so
-    covered: float  # share of its pixels in the image that something nearer hides
-    position: Vector | None  # mean of the visible surface, in the optical frame
-
-
-@dataclass(frozen=True)
 class Scene:
     """Frames and their labels, in any order. Vary a scene with `dataclasses.replace`."""
 
@@ -52,6 +44,10 @@ class Scene:
     height: int = 480
     seed: int = 0
     noisy: bool = True
+    field_of_view: float | None = None  # rad across the image; None is a Kinect's lens
+    ripple: float = 0.0  # 1/m: a stereo camera's further noise, of this × z² metres
+    odometry: Odometry | None = None  # with it, frames have a pose
+    least_shown: float = 0.15  # share of an object that must show for it to have a box
 
     def __len__(self) -> int:
         return round(self.duration * self.rate)
@@ -61,70 +57,86 @@ class Scene:
 
     @property
     def camera(self) -> Camera:
-        return Camera.like_kinect(self.width, self.height)
+        kinect = Camera.like_kinect(self.width, self.height)
+        if self.field_of_view is None:
+            return kinect
+        focal = self.width / 2 / math.tan(self.field_of_view / 2)
+        return replace(kinect, fx=focal, fy=focal)
 
     @property
     def first_box(self) -> Box | None:
         return self.label(0).box
 
+    def shot(self, index: int) -> Shot:
+        return self.script(index / self.rate, self.seed)
+
     def frame(self, index: int) -> DepthFrame:
-        return self._measure(index, *self._render(index))
+        return self.take(index, ())[0]
 
     def label(self, index: int, name: str = TARGET) -> Label:
-        return self._label(name, *self._render(index))
+        return self._render(self.shot(index), [name])[1][name]
 
     def labelled(self) -> Iterator[tuple[DepthFrame, Label]]:
         """Each frame with the target's label, for the cost of rendering it once."""
         for index in range(len(self)):
-            shot, image = self._render(index)
-            yield self._measure(index, shot, image), self._label(TARGET, shot, image)
+            frame, labels = self.take(index, [TARGET])
+            yield frame, labels[TARGET]
 
-    def _render(self, index: int) -> tuple[Shot, np.ndarray]:
-        shot = self.script(index / self.rate, self.seed)
-        image = _backdrop(shot.scenery, self.camera, shot.viewpoint).copy()
-        solids = chain.from_iterable(shot.objects.values())
-        return shot, Renderer(self.camera, shot.viewpoint).render(solids, over=image)
-
-    def _measure(self, index: int, shot: Shot, image: np.ndarray) -> DepthFrame:
-        if self.noisy:
-            renderer = Renderer(self.camera, shot.viewpoint)
-            glare = renderer.render(shot.sunlight) > image if shot.sunlight else None
-            depth = measure(image, glare, self.camera.fx, np.random.default_rng([self.seed, index]))
-        else:
-            in_range = image > 1000 / 2**16
-            depth = np.where(in_range, np.rint(1000 / image.clip(1e-6)), 0).astype(np.uint16)
+    def take(
+        self, index: int, names: Sequence[str] | None = None
+    ) -> tuple[DepthFrame, dict[str, Label]]:
+        """A frame with the labels of the named objects, or of all."""
+        shot = self.shot(index)
+        image, labels = self._render(shot, list(shot.objects) if names is None else names)
         stamp = round(index / self.rate, 6)  # whole microseconds, which every format keeps
-        return DepthFrame(depth, stamp, self.camera)
+        depth = self._measure(index, shot, image)
+        return DepthFrame(depth, stamp, self.camera, self.pose(index)), labels
 
-    def _label(self, name: str, shot: Shot, image: np.ndarray) -> Label:
-        camera, solids = self.camera, shot.objects.get(name, ())
-        alone = Renderer(camera, shot.viewpoint).render(solids)
-        x, y, w, h = cv2.boundingRect((alone > 0).view(np.uint8))
-        alone, image = alone[y : y + h, x : x + w], image[y : y + h, x : x + w]
-        rows, columns = np.nonzero((alone > 0) & (alone >= image))
-        seen = len(rows) / np.count_nonzero(alone) if w else 1.0
-        is_cut = not (0 < x < camera.width - w and 0 < y < camera.height - h)
-        in_view = _share_in_view(solids, camera, shot.viewpoint) if is_cut else 1.0
-        if not len(rows) or seen * in_view < LEAST_VISIBLE:
-            return Label(None, float(1 - seen), None)
-        box = (x + columns.min(), y + rows[0], np.ptp(columns) + 1, np.ptp(rows) + 1)
-        z = 1 / alone[rows, columns].astype(float)
-        position = (
-            float(np.mean((x + columns - camera.cx) * z) / camera.fx),
-            float(np.mean((y + rows - camera.cy) * z) / camera.fy),
-            float(z.mean()),
-        )
-        return Label(Box(*map(float, box)), float(1 - seen), position)
+    def pose(self, index: int) -> np.ndarray | None:
+        """The camera's pose as the odometry reports it."""
+        return self._poses[index] if self.odometry else None
+
+    def truth(self, index: int, name: str = TARGET) -> Truth:
+        """In the frame of the reported pose, drift and all, or with none in the optical frame."""
+        time = index / self.rate
+        shots = [self.script(time + side * STEP_TIME / 2, self.seed) for side in (-1, 0, 1)]
+        before, now, after = (facing_centre(shot.objects[name], shot.viewpoint) for shot in shots)
+        in_world = Truth(now, (after - before) / STEP_TIME)
+        optical = in_world.transformed(np.linalg.inv(shots[1].viewpoint.pose))
+        return optical if (pose := self.pose(index)) is None else optical.transformed(pose)
+
+    @cached_property
+    def _poses(self) -> list[np.ndarray]:
+        faults = self.odometry or Odometry()
+        times = np.arange(len(self)) / self.rate + faults.delay
+        viewpoints = [self.script(time, self.seed).viewpoint for time in times.tolist()]
+        return list(map(Odometer(faults, viewpoints[0], self.seed).advance, viewpoints))
+
+    def _render(self, shot: Shot, names: Sequence[str]) -> tuple[np.ndarray, dict[str, Label]]:
+        camera, objects = self.camera, shot.objects
+        renderer = Renderer(camera, shot.viewpoint)
+        image = _backdrop(shot.scenery, camera, shot.viewpoint).copy()
+        renderer.render(chain(*(objects[name] for name in objects if name not in names)), image)
+        layers = {name: renderer.render(objects.get(name, ())) for name in names}
+        for layer in layers.values():
+            np.maximum(image, layer, out=image)
+        labels = {}
+        for name, layer in layers.items():
+            exact = label(objects.get(name, ()), layer, image, camera, shot.viewpoint)
+            has_box = exact.shown >= self.least_shown
+            labels[name] = exact if has_box else replace(exact, box=None, position=None)
+        return image, labels
+
+    def _measure(self, index: int, shot: Shot, image: np.ndarray) -> np.ndarray:
+        if not self.noisy:
+            in_range = image > 1000 / 2**16
+            return np.where(in_range, np.rint(1000 / image.clip(1e-6)), 0).astype(np.uint16)
+        renderer = Renderer(self.camera, shot.viewpoint)
+        glare = renderer.render(shot.sunlight) > image if shot.sunlight else None
+        random = np.random.default_rng([self.seed, index])
+        return measure(image, glare, self.camera.fx, random, self.ripple)
 
 
 @lru_cache(maxsize=2)
 def _backdrop(scenery: tuple[Solid, ...], camera: Camera, viewpoint: Viewpoint) -> np.ndarray:
     return Renderer(camera, viewpoint).render(scenery)
-
-
-def _share_in_view(solids: Sequence[Solid], camera: Camera, viewpoint: Viewpoint) -> float:
-    """From a picture of the same size that takes in three times the width and height."""
-    wide = replace(camera, fx=camera.fx / 3, fy=camera.fy / 3)
-    outline = Renderer(wide, viewpoint).render(solids) > 0
-    rows, columns = camera.height // 3, camera.width // 3
-    return np.count_nonzero(outline[rows:-rows, columns:-columns]) / max(outline.sum(), 1)

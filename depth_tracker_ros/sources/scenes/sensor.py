@@ -13,6 +13,7 @@ NOISE = 0.5  # steps, one standard deviation
 NEAREST, FARTHEST = 0.4, 8.0  # m
 RAGGEDNESS = 0.8  # px by which an outline wanders, one standard deviation
 GRAIN = 1.5  # px over which errors are alike, since the camera matches small windows
+RIPPLE_GRAIN = 4  # times coarser than that is a stereo camera's ripple
 SLACK = 128  # px by which the noise is larger than the image, so that each frame has another cut
 
 
@@ -21,10 +22,12 @@ def measure(
     glare: np.ndarray | None,
     focal_length: float,
     random: np.random.Generator,
+    ripple: float = 0.0,
 ) -> np.ndarray:
     """uint16 millimetres with noise, steps, ragged edges, shadows and holes.
 
-    `glare` marks the pixels where sunlight drowns most of the projector's pattern.
+    `glare` marks the pixels where sunlight drowns most of the projector's pattern. `ripple`
+    adds the slow waves of a stereo camera, with a standard deviation of `ripple` × z² metres.
     """
     height, width = inverse_depth.shape
     noise, wander = _noise(width, height)
@@ -33,11 +36,15 @@ def measure(
         top, left = random.integers(SLACK, size=2).tolist()
         return slice(top, top + height), slice(left, left + width)
 
+    shadows = _shadows(inverse_depth, focal_length)
+    if ripple:
+        coarse = noise[cut()][: height // RIPPLE_GRAIN, : width // RIPPLE_GRAIN]
+        inverse_depth = inverse_depth + ripple * cv2.resize(coarse, (width, height))
     steps = cv2.addWeighted(inverse_depth, 1 / STEP, noise[cut()], NOISE, 0, dtype=cv2.CV_16U)
     luck = noise[cut()]
     slope = cv2.morphologyEx(steps, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     holes = (luck > 2.9) | ((slope > 12) & (luck > 0.6))  # specks anywhere, and many on outlines
-    holes |= _shadows(inverse_depth, focal_length)
+    holes |= shadows
     if glare is not None:
         holes |= glare & (luck > -1.2)
     steps[holes] = 0

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import Protocol
 
@@ -58,6 +59,7 @@ class Rays:
 
 
 class Solid(Hashable, Protocol):
+    @property
     def hull(self) -> np.ndarray:
         """Points (n, 3) whose convex hull holds the solid; none if it has no bounds."""
 
@@ -72,6 +74,7 @@ class Plane:
     point: Point
     normal: Point
 
+    @property
     def hull(self) -> np.ndarray:
         return np.empty((0, 3))
 
@@ -85,6 +88,7 @@ class _Sized:
     size: Point  # full extents along its own axes
     axes: np.ndarray = field(default_factory=lambda: np.eye(3))
 
+    @cached_property
     def hull(self) -> np.ndarray:
         return self.centre + (CUBE * self.size / 2) @ self.axes.T
 
@@ -99,8 +103,9 @@ class Block(_Sized):
     def inverse_depth(self, rays: Rays) -> np.ndarray:
         """A ray hits if it enters the last face turned to it before it leaves by any other."""
         entering, leaving = np.float32(np.inf), np.float32(0)
-        for axis, side in zip(self.axes.T, self.size, strict=True):
-            along, middle = rays.dot(axis), float((self.centre - rays.origin) @ axis)
+        middles = ((self.centre - rays.origin) @ self.axes).tolist()
+        for axis, middle, side in zip(self.axes.T, middles, self.size, strict=True):
+            along = rays.dot(axis)
             for sign in (1, -1):
                 distance = sign * middle + float(side) / 2
                 face = along * (sign / (distance or 1e-9))
@@ -119,6 +124,7 @@ class Capsule:
     end: Point
     radius: float
 
+    @cached_property
     def hull(self) -> np.ndarray:
         corners = CUBE * self.radius
         return np.concatenate([self.start + corners, self.end + corners])

@@ -5,15 +5,12 @@ Mean shift climbs the likeness to one histogram. This climbs the score of an SVM
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from ..core.box import Box
 from ..tracking.protocol import Match
 from .base import Baseline
 from .histogram import BINS, Window, histograms
-from .lbfgs import maximise
 from .view import View, ring, rows_of
 
 REACH = 0.8  # of the search, in sizes of the target
@@ -21,7 +18,7 @@ NEGATIVES, NEGATIVE_REACH = 8, 0.6  # windows around the target that are learned
 WIDENINGS = (2.0, 1.4, 1.0)  # of the bandwidth, in the search for a target that got away
 RATE, REGULARISATION, MARGIN = 0.2, 0.01, 1.0  # of NORMA
 FIRST_ROUNDS = 50  # times that the first frame is learned
-LONGEST_STEP, SHORTEST_STEP = 3.0, 0.1  # cells
+ITERATIONS, SETTLED = 20, 1e-4  # of L-BFGS: its most steps, and the rise of f that ends it
 
 
 class HistogramSvm:
@@ -29,6 +26,9 @@ class HistogramSvm:
     vectors sum to one vector, and their number costs nothing."""
 
     def __init__(self) -> None:
+        from scipy.optimize import minimize  # slow to import, so only for those who use `gkt`
+
+        self._minimise = minimize
         self.vector = np.zeros(BINS)
         self.bias = 0.0
 
@@ -59,11 +59,16 @@ class HistogramSvm:
 
         Some weights are negative, so a mean shift step might descend; L-BFGS does not.
         """
-        centre = np.zeros(2)
+
+        def cost(centre: np.ndarray, widening: float) -> tuple[float, np.ndarray]:
+            score, gradient = self.slope(image, centre, widening)
+            return -score, -gradient
+
+        centre, options = np.zeros(2), {"maxiter": ITERATIONS, "ftol": SETTLED}
         for widening in widenings:
-            slope = partial(self.slope, image, widening=widening)
-            centre, score = maximise(slope, centre, LONGEST_STEP, SHORTEST_STEP)
-        return centre, score
+            found = self._minimise(cost, centre, (widening,), "L-BFGS-B", jac=True, options=options)
+            centre = found.x
+        return centre, -float(found.fun)
 
 
 class Gkt(Baseline[Match]):

@@ -1,12 +1,15 @@
 """`mean_shift`, and `gkt`, which generalises it."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from depth_tracker_ros.baselines import gkt, mean_shift
 from depth_tracker_ros.baselines.gkt import HistogramSvm
 from depth_tracker_ros.baselines.histogram import BINS, Window, histograms
-from depth_tracker_ros.baselines.lbfgs import maximise
 from depth_tracker_ros.baselines.view import SIDE
 
 MIDDLE = np.zeros(2)
@@ -82,10 +85,7 @@ def test_a_wide_bandwidth_reaches_a_target_that_the_plain_one_cannot_see(trained
     assert centre == pytest.approx([24, 0], abs=1)
 
 
-def test_lbfgs_climbs_a_narrow_ridge_in_few_steps():
-    curvature, peak = np.array([1.0, 200.0]), np.array([4.0, -1.0])
-
-    def ridge(point):
-        return -curvature @ (point - peak) ** 2, -2 * curvature * (point - peak)
-
-    assert maximise(ridge, MIDDLE, longest=3, shortest=1e-6)[0] == pytest.approx(peak, abs=1e-4)
+def test_scipy_is_not_loaded_before_a_tracker_needs_it():
+    code = "import sys, depth_tracker_ros.pipeline.methods; sys.exit('scipy' in sys.modules)"
+    root = Path(__file__).resolve().parents[2]
+    assert subprocess.run([sys.executable, "-c", code], cwd=root).returncode == 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -105,17 +106,22 @@ class DepthFrame:
     def bounds(self) -> Box:
         return Box(0.0, 0.0, float(self.width), float(self.height))
 
-    @property
+    @cached_property
     def calibration(self) -> Camera | None:
         """The camera, unless its values are unusable for this image."""
         return (
             self.camera if self.camera and not self.camera.fault(self.width, self.height) else None
         )
 
+    @cached_property
+    def lens(self) -> Camera:
+        """The calibration, or a Kinect's if there is none. It serves to track, never to measure."""
+        return self.calibration or Camera.like_kinect(self.width, self.height)
+
     @property
     def focal_length(self) -> float:
-        """Pixels that one metre spans at one metre; a Kinect's if there is no calibration."""
-        return (self.calibration or Camera.like_kinect(self.width, self.height)).fy
+        """Pixels that one metre spans at one metre."""
+        return self.lens.fy
 
     @property
     def has_readings(self) -> bool:

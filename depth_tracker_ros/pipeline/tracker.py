@@ -13,9 +13,11 @@ from ..core.frame import DepthFrame
 from ..core.result import Result, State
 from ..core.settings import Settings
 from ..tracking.machine import StateMachine
+from ..tracking.odometry import Odometry
 from ..tracking.protocol import Match
 from ..tracking.surface import is_featureless, surface_depth
 from .clock import FrameClock
+from .estimator import Estimator
 from .measurement import measure
 from .methods import METHODS, RECOVERIES
 
@@ -52,13 +54,34 @@ class Tracker:
         self._clock = FrameClock(frame.stamp)
         self._elapsed = 0.0  # since the last frame that was tracked
         self._shape = frame.depth.shape
+        self._odometry = Odometry(frame)
+        self._estimator = Estimator(self._odometry)
         eta = 0.0 if method.has_eta else None
-        return _measured(frame, State.TRACKING, Match(box, surface_depth(frame, box), 1.0, eta))
+        first = Match(box, surface_depth(frame, box), 1.0, eta)
+        return self._estimated(frame, _measured(frame, State.TRACKING, first))
+
+    @property
+    def pose_jumps(self) -> int:
+        """How often the camera's pose has jumped since the start, as when odometry is reset."""
+        return self._odometry.jumps if self._machine else 0
 
     def update(self, frame: DepthFrame) -> Result:
         if not self._machine:
             return Result(State.IDLE, reason=NO_TARGET)
-        self._elapsed += self._clock.advance(frame.stamp)
+        elapsed = self._clock.advance(frame.stamp)
+        self._elapsed += elapsed
+        self._odometry.advance(frame, elapsed, self._boxes)
+        self._estimator.predict(elapsed)
+        return self._estimated(frame, self._follow(frame, self._machine))
+
+    def _estimated(self, frame: DepthFrame, result: Result) -> Result:
+        self._boxes = [result.box] if result.box else []
+        if result.position:
+            self._estimator.update(np.array(result.position), np.array(result.position_sigma))
+        estimate = self._estimator.estimate(frame, self.settings.target.max_speed)
+        return replace(result, estimate=estimate)
+
+    def _follow(self, frame: DepthFrame, machine: StateMachine) -> Result:
         if not frame.has_readings:
             return Result(State.LOST, reason="the image has no readings")
         if frame.depth.shape != self._shape:
@@ -68,10 +91,10 @@ class Tracker:
                 reason=f"the image is now {frame.width}x{frame.height}, and was "
                 f"{self._shape[1]}x{self._shape[0]} at the start; set the target again",
             )
-        match = self._machine.step(frame, self._elapsed)
+        match = machine.step(frame, self._elapsed)
         self._elapsed = 0.0
-        if match and self._machine.state is not State.LOST:
-            return _measured(frame, self._machine.state, match)
+        if match and machine.state is not State.LOST:
+            return _measured(frame, machine.state, match)
         eta = match.eta if match else None
         hidden = eta is not None and eta > self.settings.occlusion.lost
         reason = "the target is hidden" if hidden else "nothing in view is surely the target"

@@ -134,10 +134,11 @@ def test_frames_depend_on_the_seed_and_not_on_the_order_of_reading(name):
 
 @pytest.mark.parametrize("name", SCENES)
 def test_rate_and_resolution_do_not_change_what_happens(name):
-    coarse = replace(SCENES[name], rate=5, width=320, height=240).label(10)
-    fine = replace(SCENES[name], rate=60, width=1280, height=720).label(120)
+    slow = replace(SCENES[name], rate=5, width=320, height=240)
+    fast = replace(SCENES[name], rate=60, width=1280, height=720)
+    coarse, fine = slow.label(10), fast.label(120)
     assert coarse.position == pytest.approx(fine.position, abs=0.02)
-    assert coarse.box.h * 3 == pytest.approx(fine.box.h, abs=6)
+    assert coarse.box.h * fast.camera.fy / slow.camera.fy == pytest.approx(fine.box.h, abs=6)
 
 
 def test_the_demo_target_approaches_hides_and_returns():

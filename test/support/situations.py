@@ -215,13 +215,14 @@ def legs_alone(s):
     round_a_corner={"degrees": (45, 75)},
     round_a_corner_slowly={"degrees": (30, 30)},
     round_a_corner_quickly={"degrees": (90, 90)},
+    round_a_corner_far_ahead={"degrees": (45, 75), "lag": 2.0},
 )
-def round_a_corner(s, degrees):
+def round_a_corner(s, degrees, lag=0.6):
     """The colleague stands in the cross aisle, where the cart sees them first."""
     side, rate = s.side, math.radians(s.between(*degrees))
     course = Course.at(0, 2.4).wait(0.4).go(0, 3.9, s.speed).go(side * 3.8, 3.9, s.speed)
     radius = min(0.9 / rate, 0.9)
-    cart = PARKED.wait(0.6).go(0, 3.9 - radius, 1).curve(side * QUARTER, radius, rate * radius)
+    cart = PARKED.wait(lag).go(0, 3.9 - radius, 1).curve(side * QUARTER, radius, rate * radius)
     colleague = Course.at(side * s.between(-1.2, -0.6), s.between(4.9, 5.3), s.between(-3, 3))
     scenery = (
         *hall((-7, 7), (-6, 6.5)),
@@ -245,7 +246,7 @@ def out_of_the_side(s, degrees):
     gone = Course.at(0, 2.2, side * QUARTER).wait(0.4).go(side * (s.edge(2.2) + 0.5), 2.2, s.speed)
     course = gone.go(gone.end.x + side * 1.2, 1.5, s.speed)
     bearing = math.atan2(course.end.x, course.end.z)
-    cart = PARKED.until(gone.end.time + s.between(0, 0.5)).turn(bearing, abs(bearing) / rate)
+    cart = PARKED.until(gone.end.time + s.between(0.3, 0.8)).turn(bearing, abs(bearing) / rate)
     colleague = Course.at(side * s.between(0.8, 1.8), s.between(4, 4.6), s.between(-3, 3))
     people = {"target": s.adult(course), "colleague": s.adult(colleague)}
     return Scenario(s.scene(cart.end.time + 1.2, HALL, cart, **people), TAKEN_BACK)

@@ -1,6 +1,7 @@
 """Seeded synthetic recordings with exact labels, and the parts from which to compose more."""
 
 from .cabin import driver
+from .cart import cart_scene
 from .course import Actor, Course, Mount
 from .labels import Label, Truth
 from .odometry import Odometer, Odometry
@@ -14,6 +15,7 @@ SCENES = {
     "demo": Scene(demo, duration=10.0),
     "driver": Scene(driver, duration=30.0),
     "crossing": Scene(crossing, duration=20.0),
+    "cart": cart_scene(),
 }
 
 __all__ = [
@@ -34,6 +36,7 @@ __all__ = [
     "Truth",
     "Viewpoint",
     "Walker",
+    "cart_scene",
     "person",
     "room",
     "rotation",

@@ -1,0 +1,28 @@
+"""The default tracker's estimates beside the truth, on ten seeds of the `cart` scene."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
+
+import numpy as np
+
+from depth_tracker_ros.sources.scenes import cart_scene
+from support.estimates import judge
+
+SEEDS = range(10)
+HEADINGS = "seed", "velocity RMS", "in 95% ellipse", "within bounds", "followed", "wrong"
+
+
+def row(name: object, velocity_rms: float, *shares: float) -> str:
+    cells = name, f"{velocity_rms:.3f} m/s", *(f"{share:.1%}" for share in shares)
+    return "  ".join(f"{c:>{max(len(h), 6)}}" for c, h in zip(cells, HEADINGS, strict=True))
+
+
+if __name__ == "__main__":
+    print("  ".join(f"{heading:>6}" for heading in HEADINGS))
+    runs = []
+    for seed in SEEDS:
+        runs.append(judge(cart_scene(seed)))
+        print(row(seed, *runs[-1]), flush=True)
+    print(row("mean", *np.mean(runs, axis=0)))

@@ -30,7 +30,9 @@ def checked_by(declaration: Declaration) -> Command:
     return check
 
 
-force_option = click.option("--force", is_flag=True, help="Replace a named file, or an earlier output.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a named file, or an earlier output."
+)
 config_option = click.option(
     "--config", type=PATH, metavar="FILE", help="The node's YAML parameter file."
 )

@@ -1,1 +1,1 @@
-"""Pictures of what the tracker sees: the overlay, and videos of it."""
+"""Pictures of what the tracker sees: the overlay, the view from above, and videos."""

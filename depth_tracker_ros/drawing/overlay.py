@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import cv2
@@ -11,18 +12,11 @@ import numpy as np
 from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import Occlusion, Result, State
+from .estimates import draw_estimate
+from .pen import DARK, STATE_COLOURS, WHITE, Colour, Pen
 
-Colour = tuple[int, int, int]  # blue, green, red
-
-STATE_COLOURS: dict[State, Colour] = {
-    State.IDLE: (190, 190, 190),
-    State.TRACKING: (110, 235, 70),
-    State.PARTLY_OCCLUDED: (40, 190, 255),
-    State.LOST: (95, 85, 255),
-}
 OCCLUDED: Colour = (70, 60, 255)
-WHITE: Colour = (255, 255, 255)
-DARK: Colour = (16, 12, 10)
+NAME_LENGTH = 8  # characters of a track's id, which tell several targets apart
 
 # One fixed scale, so that a surface keeps its colour from frame to frame. It is cool and quiet,
 # which leaves green, amber and red to the result.
@@ -40,14 +34,24 @@ SHADES: dict[float, Colour] = {  # by depth in metres
 }
 
 
-def draw(frame: DepthFrame, result: Result) -> np.ndarray:
-    """BGR uint8 of the frame's size: the box, the covered pixels and a line of status."""
+def draw(frame: DepthFrame, results: Result | Sequence[Result]) -> np.ndarray:
+    """BGR uint8 of the frame's size: each target, and a line of status for the first.
+
+    Boxes and covered pixels are measured. What is white is estimated.
+    """
+    targets = [results] if isinstance(results, Result) else results
     image = colourise(frame)
-    if result.occlusion is not None:
-        _tint(image, result.occlusion)
-    if result.box is not None:
-        outline(image, result.box, STATE_COLOURS[result.state])
-    _status(image, result)
+    pen = Pen(image, unit=min(frame.width / 640, frame.height / 300))
+    for target in targets:
+        if target.occlusion is not None:
+            _tint(image, target.occlusion)
+    for target in reversed(targets):
+        name = target.track_id[:NAME_LENGTH] if len(targets) > 1 else ""
+        if box := target.box:
+            outline(image, box, STATE_COLOURS[target.state])
+            pen.write(name, (box.centre[0], box.y - 12 * pen.unit), STATE_COLOURS[target.state])
+        draw_estimate(pen, frame, target, name)
+    _status(image, targets[0] if targets else Result(State.IDLE), pen.unit)
     return image
 
 
@@ -90,9 +94,8 @@ def _tint(image: np.ndarray, occlusion: Occlusion) -> None:
     patch[:] = cv2.copyTo(cv2.transform(patch, blend), covered.astype(np.uint8), patch.copy())
 
 
-def _status(image: np.ndarray, result: Result) -> None:
+def _status(image: np.ndarray, result: Result, unit: float) -> None:
     """A strip along the top: the state, a gauge of η, the confidence and the distance."""
-    unit = min(image.shape[1] / 640, image.shape[0] / 300)  # the layout is in VGA pixels
     colour = STATE_COLOURS[result.state]
 
     def at(x: float, y: float) -> tuple[int, int]:

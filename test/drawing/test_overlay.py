@@ -1,11 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from depth_tracker_ros import Box, DepthFrame, Result, State
+from depth_tracker_ros import Box, Camera, DepthFrame, Result, State
 from depth_tracker_ros.core.result import Occlusion
+from depth_tracker_ros.drawing.estimates import LOOK_AHEAD
 from depth_tracker_ros.drawing.overlay import STATE_COLOURS, colourise, draw
+from depth_tracker_ros.sources.scenes import Viewpoint
+from support.estimates import estimate
+from support.wall import CAMERA
 
 WALL = DepthFrame(np.full((480, 640), 3000, np.uint16), 0.0)
+CALIBRATED = replace(WALL, camera=CAMERA)
 BOX = Box(280, 180, 80, 120)
 
 
@@ -54,3 +61,60 @@ def test_any_size_of_image_is_drawn(shape):
     frame = DepthFrame(np.full(shape, 1.5, np.float32), 0.0)
     image = draw(frame, Result(State.TRACKING, BOX, 0.5, 1.0, (0, 0, 1.5)))
     assert (image.shape, image.dtype) == ((*shape, 3), np.uint8)
+
+
+def on_wall(result, frame=CALIBRATED):
+    """The columns and rows that the result altered, below the status line."""
+    rows, columns = np.nonzero((draw(frame, result) != colourise(frame)).any(axis=2)[40:])
+    return columns, rows + 40
+
+
+def test_a_lost_target_gets_a_ring_of_its_uncertainty_in_no_states_colour():
+    result = Result(State.LOST, estimate=estimate((0.4, 0, 2), sigma=0.2))
+    columns, rows = on_wall(result)
+    assert (columns.min() + columns.max()) / 2 == pytest.approx(320 + 525 * 0.2, abs=8)
+    assert np.ptp(rows) / 2 == pytest.approx(525 * 2.45 * 0.2 / 2, abs=6)
+    below_status = draw(CALIBRATED, result)[40:]
+    assert not any((below_status == colour).all(axis=2).any() for colour in STATE_COLOURS.values())
+
+
+@pytest.mark.parametrize("position", [(-5, 0, 1), (-1, 0, -3), (-2, 0, 0)])
+def test_a_target_out_of_view_is_pointed_at_from_the_edge(position):
+    columns, _ = on_wall(Result(State.LOST, estimate=estimate(position)))
+    assert 0 < columns.max() < 160
+
+
+def test_an_arrow_shows_the_velocity():
+    moving = Result(State.TRACKING, BOX, estimate=estimate((0, 0, 2), velocity=(1, 0, 0)))
+    assert on_wall(moving)[0].max() == pytest.approx(320 + 525 * LOOK_AHEAD / 2, abs=4)
+    assert on_wall(replace(moving, estimate=estimate((0, 0, 2))))[0].max() < 400
+
+
+def test_an_estimate_in_the_world_is_placed_through_the_pose():
+    pose = Viewpoint((3, -1, 4), yaw=1, pitch=0.2, roll=2).pose
+    frame = replace(CALIBRATED, pose=pose)
+    relative = Result(State.LOST, estimate=estimate((0.4, 0, 2)))
+    in_world = Result(State.LOST, estimate=estimate((pose @ (0.4, 0, 2, 1))[:3], in_world=True))
+    for expected, drawn in zip(on_wall(relative), on_wall(in_world, frame), strict=True):
+        assert (drawn.min(), drawn.max()) == pytest.approx((expected.min(), expected.max()), abs=3)
+    assert not on_wall(in_world)[0].size
+
+
+def test_every_target_is_drawn_and_the_first_has_the_status_line():
+    first = Result(State.TRACKING, BOX, track_id="1")
+    second = Result(State.PARTLY_OCCLUDED, Box(60, 100, 50, 50), track_id="2")
+    image = draw(WALL, [first, second])
+    assert tuple(image[180, 320]) == STATE_COLOURS[first.state]
+    assert tuple(image[100, 80]) == STATE_COLOURS[second.state]
+    assert np.array_equal(image[:30], draw(WALL, first)[:30])
+    assert np.array_equal(draw(WALL, []), draw(WALL, Result(State.IDLE)))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 500), (240, 424)])
+@pytest.mark.parametrize("position", [(0, 0, 0), (0, 0, 0.11), (1e9, 0, 1), (0, 0, -2)])
+@pytest.mark.parametrize("sigma", [0, 1e6])
+def test_any_estimate_is_drawn(shape, position, sigma):
+    frame = DepthFrame(np.ones(shape, np.float32), 0.0, Camera.like_kinect(*shape[::-1]))
+    wild = estimate(position, (1e7, 0, -30), sigma)
+    results = [Result(State.LOST, estimate=wild), Result(State.TRACKING, BOX, estimate=wild)]
+    assert draw(frame, results).shape == (*shape, 3)

@@ -62,7 +62,7 @@ def bag_sink(path: Path, source: Source, class_id: str) -> Iterator[Sink]:
             if not step.frame:
                 return
             header = header_message(new_message, step.entry.stamp + delay, step.entry.frame_id)
-            messages = result_messages(new_message, header, step.result, class_id)
+            messages = result_messages(new_message, header, [step.result], class_id)
             for name, message in messages.items():
                 write(f"/{NODE_NAME}/{name}", step.entry.time + delay, message)
 

@@ -39,6 +39,11 @@ class Pairing(Generic[Image]):
     def __len__(self) -> int:
         return len(self._waiting)
 
+    @property
+    def deadline(self) -> int | None:
+        """After which the first image that waits is ready, with or without its pose."""
+        return self._waiting[0][1].deadline if self._waiting else None
+
     def add_transforms(self, transforms: Iterable[Transform]) -> None:
         for transform in transforms:
             self._tree.add(transform)

@@ -1,14 +1,30 @@
-"""A result as the messages of every output topic."""
+"""One image's results as the messages of every output topic."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..core.box import Box
-from ..core.result import Result, Vector
+from ..core.result import Result, State
+from ..core.settings.files import NODE_NAME
+from .estimates import (
+    ODOMETRY,
+    TRACK,
+    TRACK_ARRAY,
+    UNKNOWN_ANGLE_VARIANCE,
+    estimate_header,
+    estimate_in,
+    measured_estimate,
+    odometry_message,
+    point,
+    target_frame,
+    track_message,
+    vector,
+)
 from .header import Builder
 
 # By their names under the node's private namespace.
@@ -17,38 +33,71 @@ TOPICS = {
     "detections": "vision_msgs/msg/Detection2DArray",
     "detections_3d": "vision_msgs/msg/Detection3DArray",
     "pose": "geometry_msgs/msg/PoseStamped",
+    "odometry": ODOMETRY,
+    "tracks": TRACK_ARRAY,
     "status": "depth_tracker_ros/msg/TrackerStatus",
 }
 
-# msg/TrackerStatus.msg, which an install without ROS does not have.
-STATUS_DEFINITION = (
-    "std_msgs/Header header\nstring state\nstring reason\n"
-    "float32 eta\nfloat32 confidence\nstring track_id\n"
-)
+# The files in msg/, which an install without ROS does not have.
+_STATE = "string state\nstring reason\nfloat32 eta\nfloat32 confidence\n"
+DEFINITIONS = {
+    TOPICS["status"]: f"std_msgs/Header header\n{_STATE}string track_id\n",
+    TRACK: (
+        f"string id\nstring class_id\n{_STATE}float32 unseen\n"
+        "geometry_msgs/Point position\ngeometry_msgs/Vector3 velocity\n"
+        "geometry_msgs/Point lower\ngeometry_msgs/Point upper\n"
+    ),
+    TRACK_ARRAY: "std_msgs/Header header\nTrack[] tracks\n",
+}
 
 # Turns a body's axes (x forward, y left, z up) onto the optical frame's z, -x and -y.
 UPRIGHT = {"x": 0.5, "y": -0.5, "z": 0.5, "w": 0.5}
-UNKNOWN_ANGLE_VARIANCE = math.pi**2 / 3  # rad²: uniform over a whole turn
 ORIGIN = (0.0, 0.0, 0.0)
 
 
-def result_messages(new: Builder, header: Any, result: Result, class_id: str) -> dict[str, Any]:
-    """The messages that are due for one frame, by topic. The status comes last."""
-    messages = {}
+def result_messages(
+    new: Builder,
+    header: Any,
+    results: Sequence[Result],
+    class_id: str,
+    world_frame: str = "",
+    node_name: str = NODE_NAME,
+) -> dict[str, Any]:
+    """The messages that are due for one image, by topic. The status comes last.
+
+    The first result is the primary target's, or idle. `world_frame` is empty if the image had no
+    pose.
+    """
+    primary, messages = results[0], {}
     in_2d, in_3d = [], []
-    if result.box is not None:
-        pose = _pose(new, result.position or ORIGIN)
-        hypothesis = _hypothesis(new, result, pose, class_id)
-        shared = {"header": header, "results": [hypothesis], "id": result.track_id}
-        messages["detection"] = new(TOPICS["detection"], bbox=_box_2d(new, result.box), **shared)
-        in_2d.append(messages["detection"])
-        if result.position is not None:
-            bbox = _box_3d(new, pose, result.size or ORIGIN)
-            in_3d.append(new("vision_msgs/msg/Detection3D", bbox=bbox, **shared))
-            messages["pose"] = new(TOPICS["pose"], header=header, pose=pose)
+    for result in results:
+        if result.box is not None:
+            in_2d.append(_detection_2d(new, header, result, result.box, class_id))
+            if result.position is not None:
+                in_3d.append(_detection_3d(new, in_2d[-1], result))
+    tracks = [
+        track_message(new, result, estimate_in(result, world_frame), class_id)
+        for result in results
+        if result.state is not State.IDLE
+    ]
+    framed = estimate_header(new, header, world_frame)
+
+    if primary.box is not None:
+        messages["detection"] = in_2d[0]
+        if primary.position is not None:
+            messages["pose"] = new(TOPICS["pose"], header=header, pose=in_3d[0].bbox.center)
+    if estimate := measured_estimate(primary, world_frame):
+        child_frame = target_frame(node_name, primary)
+        messages["odometry"] = odometry_message(new, framed, estimate, child_frame)
     messages["detections"] = new(TOPICS["detections"], header=header, detections=in_2d)
     messages["detections_3d"] = new(TOPICS["detections_3d"], header=header, detections=in_3d)
-    messages["status"] = new(
+    messages["tracks"] = new(TOPICS["tracks"], header=framed, tracks=tracks)
+    messages["status"] = _status(new, header, primary)
+    return messages
+
+
+def _status(new: Builder, header: Any, result: Result) -> Any:
+    return new(
         TOPICS["status"],
         header=header,
         state=result.state.value,
@@ -57,15 +106,32 @@ def result_messages(new: Builder, header: Any, result: Result, class_id: str) ->
         confidence=float(result.confidence),
         track_id=result.track_id,
     )
-    return messages
 
 
-def _pose(new: Builder, position: Vector) -> Any:
-    x, y, z = map(float, position)
-    return new(
+def _detection_2d(new: Builder, header: Any, result: Result, box: Box, class_id: str) -> Any:
+    pose = new(
         "geometry_msgs/msg/Pose",
-        position=new("geometry_msgs/msg/Point", x=x, y=y, z=z),
+        position=point(new, result.position or ORIGIN),
         orientation=new("geometry_msgs/msg/Quaternion", **UPRIGHT),
+    )
+    return new(
+        TOPICS["detection"],
+        header=header,
+        results=[_hypothesis(new, result, pose, class_id)],
+        bbox=_box_2d(new, box),
+        id=result.track_id,
+    )
+
+
+def _detection_3d(new: Builder, flat: Any, result: Result) -> Any:
+    width, height, length = result.size or ORIGIN
+    size = vector(new, (length, width, height))
+    return new(
+        "vision_msgs/msg/Detection3D",
+        header=flat.header,
+        results=flat.results,
+        bbox=new("vision_msgs/msg/BoundingBox3D", center=flat.results[0].pose.pose, size=size),
+        id=flat.id,
     )
 
 
@@ -85,14 +151,8 @@ def _hypothesis(new: Builder, result: Result, pose: Any, class_id: str) -> Any:
 
 def _box_2d(new: Builder, box: Box) -> Any:
     x, y = map(float, box.centre)
-    point = new("vision_msgs/msg/Point2D", x=x, y=y)
-    centre = new("vision_msgs/msg/Pose2D", position=point, theta=0.0)
+    pixel = new("vision_msgs/msg/Point2D", x=x, y=y)
+    centre = new("vision_msgs/msg/Pose2D", position=pixel, theta=0.0)
     return new(
         "vision_msgs/msg/BoundingBox2D", center=centre, size_x=float(box.w), size_y=float(box.h)
     )
-
-
-def _box_3d(new: Builder, pose: Any, optical_size: Vector) -> Any:
-    width, height, length = map(float, optical_size)
-    size = new("geometry_msgs/msg/Vector3", x=length, y=width, z=height)
-    return new("vision_msgs/msg/BoundingBox3D", center=pose, size=size)

@@ -1,5 +1,10 @@
 """3D detections as Autoware's `DetectedObjects`. Imported only when `output.autoware` is set."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
 from autoware_perception_msgs.msg import (
     DetectedObject,
     DetectedObjectKinematics,
@@ -9,6 +14,12 @@ from autoware_perception_msgs.msg import (
 )
 from vision_msgs.msg import Detection3D, Detection3DArray
 
+from ..core.result import Estimate, Result
+from ..core.rigid import matrix_of
+from ..messages.estimates import twist_message
+from ..messages.results import ORIGIN, UPRIGHT
+from .interfaces import new_message
+
 LABELS = {
     "person": ObjectClassification.PEDESTRIAN,
     **{
@@ -17,10 +28,31 @@ LABELS = {
     },
 }
 MIN_SIDE = 0.1  # m; a camera sees only the front of an object, which may have no depth at all
+BODY_AXES = matrix_of(ORIGIN, (UPRIGHT["x"], UPRIGHT["y"], UPRIGHT["z"], UPRIGHT["w"]))[:3, :3]
 
 
-def detected_objects(array: Detection3DArray) -> DetectedObjects:
-    return DetectedObjects(header=array.header, objects=list(map(_object, array.detections)))
+def detected_objects(
+    array: Detection3DArray, results: Sequence[Result], camera_pose: np.ndarray | None
+) -> DetectedObjects:
+    """Autoware reads a twist as motion over the ground, so it takes the camera's pose."""
+    estimates = {result.track_id: result.estimate for result in results}
+    objects = []
+    for detection in array.detections:
+        objects.append(_object(detection))
+        estimate = estimates[detection.id]
+        if camera_pose is not None and estimate and estimate.in_world:
+            _add_twist(objects[-1].kinematics, estimate, camera_pose)
+    return DetectedObjects(header=array.header, objects=objects)
+
+
+def _add_twist(
+    kinematics: DetectedObjectKinematics, estimate: Estimate, camera_pose: np.ndarray
+) -> None:
+    to_body = (camera_pose[:3, :3] @ BODY_AXES).T  # a twist is along the object's own axes
+    covariance = to_body @ estimate.covariance[3:, 3:] @ to_body.T
+    x, y, z = to_body @ estimate.velocity
+    kinematics.twist_with_covariance = twist_message(new_message, (x, y, z), covariance)
+    kinematics.has_twist = kinematics.has_twist_covariance = True
 
 
 def _object(detection: Detection3D) -> DetectedObject:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
 from ..core.camera import Camera
 from ..core.errors import FrameError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
+from ..core.transforms import Placement
 from ..messages.depth import (
     COMPRESSED_IMAGE,
     IMAGE,
@@ -21,16 +23,14 @@ from ..messages.depth import (
     decode_frame,
 )
 from ..messages.header import seconds
+from .backlog import Arrival
 from .flow import Flow
+from .inbox import Inbox
 from .interfaces import message_class
 from .log import QuietLog
 from .subscription import MatchedSubscription
 
-# Frames come in bursts after a resend or a stall. Of those that wait, `latest` tracks as many of
-# the newest as fit the budget.
-QUEUE = 10
-MIN_BURST = 2
-BURST_BUDGET = 0.1  # s
+INFO_QUEUE = 10
 
 
 class DepthInput:
@@ -42,6 +42,7 @@ class DepthInput:
         self.topic = node.resolve_topic_name(settings.depth_topic)
         self.flow = Flow()
         self.header: Header | None = None  # of the newest image
+        self.placement = Placement()  # of the newest image
         self.fault = ""  # of the newest image that was unusable
         self.silence = 0.0  # s since the last usable frame
         self._node = node
@@ -56,32 +57,30 @@ class DepthInput:
         info_topic = settings.camera_info_topic or camera_info_topic_for(self.topic)
         # Read with each image, which saves waking the executor a second time.
         self._infos = MatchedSubscription(
-            node, CameraInfo, info_topic, None, depth=QUEUE, may_be_latched=True
+            node, CameraInfo, info_topic, None, depth=INFO_QUEUE, durability="auto"
         )
-        self.images = MatchedSubscription(
-            node,
-            message_class(self._type),
-            settings.depth_topic,
-            self._on_image,
-            depth=None if self._keeps_all else QUEUE,
-            reliability=settings.input.reliability,
+        self._inbox = Inbox(
+            node, settings, message_class(self._type), self._track, lambda: self.flow.cost
         )
+        self.images, self.backlog = self._inbox.images, self._inbox.backlog
 
     @property
     def is_lossless(self) -> bool:
         """Then a gap in the stamps is the recording's own."""
-        return self._keeps_all and self.images.reliability == "reliable"
+        return (
+            self._keeps_all and self.images.reliability == "reliable" and not self.backlog.overflow
+        )
 
     def tick(self, period: float) -> None:
         # Ticks are counted, not timed: while the node was busy, frames may have been waiting.
         self.silence += period
         self._read_infos()
         self._infos.match()
-        self.images.match()
+        self._inbox.tick()
 
     def close(self) -> None:
         self._infos.close()
-        self.images.close()
+        self._inbox.close()
 
     def why_silent(self) -> str:
         """Why no usable frame comes, with the remedy."""
@@ -110,18 +109,16 @@ class DepthInput:
             self._camera = decode_camera(info, self.topic)
             self.flow.note_info(seconds(info.header.stamp))
 
-    def _on_image(self, image: Image | CompressedImage) -> None:
-        self._read_infos()
-        burst = [image, *self.images.take_waiting()]
-        affordable = int(BURST_BUDGET / self.flow.cost) if self.flow.cost else 0
-        for waiting in burst[-max(affordable, MIN_BURST) :]:
-            self._track(waiting)
-
-    def _track(self, image: Image | CompressedImage) -> None:
+    def _track(self, waiting: Arrival) -> None:
         arrival = time.monotonic()
-        self.header = image.header
+        image, _, placement = waiting
+        self.header, self.placement = image.header, placement
+        self._read_infos()
         try:
-            self._on_frame(image.header, decode_frame(image, self._camera))
+            frame = decode_frame(image, self._camera)
+            if placement.up is not None:
+                frame = replace(frame, pose=placement.pose, up=placement.up)
+            self._on_frame(image.header, frame)
         except FrameError as error:
             self.flow.unusable += 1
             self.fault = str(error)

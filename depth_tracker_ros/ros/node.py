@@ -66,9 +66,13 @@ class TrackerNode(SturdyLifecycleNode):
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
             result = self._session.result
-        self._output.publish(header, result, self._session.settings.target.class_id)
+        self._publish(header, result)
         self._health.note(result, self._input)
         self._output.publish_debug_image(header, frame, result)
+
+    def _publish(self, header: Header, result: Result) -> None:
+        class_id = self._session.settings.target.class_id
+        self._output.publish(header, [result], class_id, self._input.placement.pose)
 
     def _on_tick(self) -> None:
         timeout = self._session.settings.input.timeout
@@ -94,7 +98,7 @@ class TrackerNode(SturdyLifecycleNode):
             header = Header(
                 stamp=now.to_msg() if now.nanoseconds else last.stamp, frame_id=last.frame_id
             )
-            self._output.publish(header, result, self._session.settings.target.class_id)
+            self._publish(header, result)
         self._health.report(result, self._input, silence=reason)
 
 

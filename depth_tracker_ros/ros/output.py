@@ -3,30 +3,40 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from types import ModuleType
 
+import numpy as np
 from rclpy.lifecycle import LifecycleNode
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from ..core.errors import SettingError
 from ..core.frame import DepthFrame
 from ..core.result import Result
 from ..core.settings import Settings
+from ..core.transforms import Transform
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
+from ..messages.estimates import measured_estimate, target_frame
+from ..messages.header import nanoseconds
 from ..messages.results import TOPICS, result_messages
+from ..messages.transforms import TF, tf_message
 from .interfaces import message_class, new_message
 from .markers import marker_array
 
 DEPTH = 100  # messages that a slow reliable subscriber may be behind
+UNTURNED = (0.0, 0.0, 0.0, 1.0)
 DRAWING_SHARE = 0.25  # of the time; beyond it debug images are skipped, so that frames are not
 
 
 class Output:
     def __init__(self, node: LifecycleNode, settings: Settings) -> None:
         self._node = node
+        self._name = node.get_fully_qualified_name()
+        self._world_frame = settings.world_frame
         self._autoware = _import_autoware() if settings.output.autoware else None
         self._may_skip_drawing = settings.input.queue == "latest"
         self._next_drawing = 0.0
@@ -40,16 +50,25 @@ class Output:
             )
             for topic, message_type in types.items()
         }
+        if settings.output.tf:
+            self._publishers["tf"] = node.create_lifecycle_publisher(TFMessage, TF, DEPTH)
 
-    def publish(self, header: Header, result: Result, class_id: str) -> None:
-        messages = result_messages(new_message, header, result, class_id)
+    def publish(
+        self, header: Header, results: Sequence[Result], class_id: str, pose: np.ndarray | None
+    ) -> None:
+        """The first result is the primary target's, or idle. `pose` is the camera's."""
+        world_frame = "" if pose is None else self._world_frame
+        messages = result_messages(new_message, header, results, class_id, world_frame, self._name)
+        if "tf" in self._publishers:
+            self._publish_frames(messages["tracks"].header, results, world_frame)
         for topic, message in messages.items():
             self._publishers[topic].publish(message)
         if self._autoware:
-            objects = self._autoware.detected_objects(messages["detections_3d"])
+            objects = self._autoware.detected_objects(messages["detections_3d"], results, pose)
             self._publishers["objects"].publish(objects)
         if self._is_wanted("markers"):
-            self._publishers["markers"].publish(marker_array(header, result, class_id))
+            markers = marker_array(header, results, class_id, world_frame)
+            self._publishers["markers"].publish(markers)
 
     def publish_debug_image(self, header: Header, frame: DepthFrame, result: Result) -> None:
         start = time.monotonic()
@@ -63,6 +82,16 @@ class Output:
     def close(self) -> None:
         for publisher in self._publishers.values():
             self._node.destroy_lifecycle_publisher(publisher)
+
+    def _publish_frames(self, header: Header, results: Sequence[Result], world_frame: str) -> None:
+        parent, stamp = header.frame_id, nanoseconds(header.stamp)
+        transforms = [
+            Transform(parent, target_frame(self._name, result), stamp, estimate.position, UNTURNED)
+            for result in results
+            if (estimate := measured_estimate(result, world_frame))
+        ]
+        if transforms and parent:
+            self._publishers["tf"].publish(tf_message(new_message, transforms))
 
     def _is_wanted(self, topic: str) -> bool:
         return self._publishers[topic].get_subscription_count() > 0

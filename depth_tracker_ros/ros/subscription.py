@@ -7,7 +7,7 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ..core.errors import SettingError
 
@@ -21,9 +21,13 @@ def check_topic(node: Node, setting: str, topic: str) -> None:
         ) from None
 
 
-class _NeverWakes(ReentrantCallbackGroup):
+class _Gate(ReentrantCallbackGroup):
+    def __init__(self, is_open: Callable[[], bool]) -> None:
+        super().__init__()
+        self._is_open = is_open
+
     def can_execute(self, entity: Any) -> bool:
-        return False
+        return self._is_open()
 
 
 class MatchedSubscription:
@@ -40,20 +44,22 @@ class MatchedSubscription:
         topic: str,
         callback: Callable[[Any], None] | None,
         *,
-        depth: int | None,
+        depth: int,
         reliability: str = "auto",
-        may_be_latched: bool = False,
+        durability: str = "volatile",
+        wakes: Callable[[], bool] | None = None,
     ) -> None:
-        """`depth` None keeps every message. With no `callback`, they wait for `take_waiting`."""
+        """With no `callback`, or while `wakes` is false, messages wait for `take_waiting`."""
         self._node = node
         self._topic = topic
-        group = None if callback else _NeverWakes()
+        wakes = wakes if callback else lambda: False
+        group = _Gate(wakes) if wakes else None
         self._subscribe = lambda qos: node.create_subscription(
             message_type, topic, callback or (lambda _: None), qos, callback_group=group
         )
         self._depth = depth
         self._reliability = reliability
-        self._may_be_latched = may_be_latched
+        self._durability = durability
         self.publishers = node.get_publishers_info_by_topic(topic)
         self._subscription = self._subscribe(self._wanted_qos())
 
@@ -76,10 +82,10 @@ class MatchedSubscription:
             self._subscription = self._subscribe(qos)
 
     def take_waiting(self) -> list[Any]:
-        """What a bounded queue holds now. The executor takes only one message a round."""
+        """What the queue holds now. The executor takes only one message a round."""
         subscription, messages = self._subscription, []
         with subscription.handle:
-            for _ in range(self._depth or 0):
+            for _ in range(self._depth):
                 if not (taken := subscription.handle.take_message(subscription.msg_type, False)):
                     break
                 messages.append(taken[0])
@@ -92,11 +98,13 @@ class MatchedSubscription:
         reliability = self._reliability
         if reliability == "auto":
             reliability = "best_effort" if self.has_best_effort_publisher else "reliable"
-        offered = {publisher.qos_profile.durability for publisher in self.publishers}
-        is_latched = self._may_be_latched and offered == {DurabilityPolicy.TRANSIENT_LOCAL}
+        durability = self._durability
+        if durability == "auto":
+            offered = {publisher.qos_profile.durability for publisher in self.publishers}
+            is_latched = offered == {DurabilityPolicy.TRANSIENT_LOCAL}
+            durability = "transient_local" if is_latched else "volatile"
         return QoSProfile(
-            history=HistoryPolicy.KEEP_LAST if self._depth else HistoryPolicy.KEEP_ALL,
-            depth=self._depth or 0,
+            depth=self._depth,
             reliability=ReliabilityPolicy[reliability.upper()],
-            durability=DurabilityPolicy["TRANSIENT_LOCAL" if is_latched else "VOLATILE"],
+            durability=DurabilityPolicy[durability.upper()],
         )

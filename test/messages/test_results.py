@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,7 +10,8 @@ import pytest
 from rosbags.typesys import get_types_from_msg
 
 from depth_tracker_ros import Box, Result, State
-from depth_tracker_ros.messages.results import TOPICS, result_messages
+from depth_tracker_ros.core.result import Estimate
+from depth_tracker_ros.messages.results import DEFINITIONS, TOPICS, result_messages
 from depth_tracker_ros.messages.rows import COLUMNS, result_row
 from depth_tracker_ros.sources.bags.types import new_message, typestore
 from support.recordings import header
@@ -17,14 +19,17 @@ from support.recordings import header
 ROOT = Path(__file__).parents[2]
 BOX = Box(280, 180, 80, 120)
 SEEN = Result(State.TRACKING, BOX, 0.25, 0.5, (0.1, 0.2, 1.5), (0.3, 0.4, 0.05), (1, 2, 3), "7")
+COVARIANCE = np.diag([1.0, 2, 3, 4, 5, 6]) + 0.5
+IN_WORLD = Estimate((4, 5, 1), (0.5, -1, 0), COVARIANCE, 0.0, True, (3, 4, 0), (5, 6, 2))
 
 
-def sent(result):
+def sent(*results, world_frame=""):
     """The messages as a subscriber would get them."""
     store = typestore()
+    messages = result_messages(new_message, header(), results, "person", world_frame)
     return {
         name: store.deserialize_cdr(store.serialize_cdr(message, TOPICS[name]), TOPICS[name])
-        for name, message in result_messages(new_message, header(), result, "person").items()
+        for name, message in messages.items()
     }
 
 
@@ -40,14 +45,14 @@ def test_the_declaration_has_the_hashes_of_vision_msgs(name, digest):
     assert typestore().hash_rihs01(f"vision_msgs/msg/{name}") == f"RIHS01_{digest}"
 
 
-def test_the_status_in_bags_is_the_node_s():
-    name = TOPICS["status"]
-    declared = get_types_from_msg((ROOT / "msg/TrackerStatus.msg").read_text(), name)
+@pytest.mark.parametrize("name", DEFINITIONS)
+def test_our_types_in_bags_are_the_node_s(name):
+    declared = get_types_from_msg((ROOT / "msg" / f"{Path(name).name}.msg").read_text(), name)
     assert typestore().fielddefs[name][1] == declared[name][1]
 
 
 def test_a_measurement_reaches_every_topic():
-    messages = sent(SEEN)
+    messages = sent(replace(SEEN, estimate=replace(IN_WORLD, in_world=False)))
     assert messages.keys() == TOPICS.keys()
     assert all(message.header == header() for message in messages.values())
     detection = messages["detection"]
@@ -79,10 +84,40 @@ def test_no_calibration_gives_no_3d():
 
 def test_a_loss_sends_empty_arrays_and_the_reason():
     messages = sent(Result(State.LOST, reason="hidden"))
-    assert messages.keys() == {"detections", "detections_3d", "status"}
+    assert messages.keys() == {"detections", "detections_3d", "tracks", "status"}
     assert messages["detections"].detections == messages["detections_3d"].detections == []
     assert (messages["status"].state, messages["status"].reason) == ("lost", "hidden")
     assert math.isnan(messages["status"].eta)
+
+
+def test_an_estimate_is_in_the_world_frame_and_a_measurement_stays_in_the_optical_one():
+    messages = sent(replace(SEEN, estimate=IN_WORLD), world_frame="/odom")
+    odometry, (track,) = messages["odometry"], messages["tracks"].tracks
+    assert odometry.header.frame_id == messages["tracks"].header.frame_id == "odom"
+    assert messages["pose"].header == header()
+    assert odometry.child_frame_id == "depth_tracker/target_7"
+    assert odometry.pose.pose.position == track.position
+    assert odometry.twist.twist.linear == track.velocity
+    assert (track.position.y, track.velocity.y, track.lower.y, track.upper.y) == (5, -1, 4, 6)
+    assert (odometry.pose.covariance.reshape(6, 6)[:3, :3] == COVARIANCE[:3, :3]).all()
+    assert (odometry.twist.covariance.reshape(6, 6)[:3, :3] == COVARIANCE[3:, 3:]).all()
+
+
+@pytest.mark.parametrize(("in_world", "world_frame"), [(True, ""), (False, "odom")])
+def test_an_estimate_is_never_sent_under_another_frame(in_world, world_frame):
+    result = replace(SEEN, estimate=replace(IN_WORLD, in_world=in_world))
+    messages = sent(result, world_frame=world_frame)
+    assert "odometry" not in messages
+    assert math.isnan(messages["tracks"].tracks[0].position.x)
+
+
+def test_arrays_carry_every_target_and_the_other_topics_only_a_measured_primary():
+    hidden = Result(State.LOST, track_id="3", estimate=replace(IN_WORLD, unseen=2.0))
+    messages = sent(hidden, replace(SEEN, estimate=IN_WORLD), world_frame="odom")
+    assert not messages.keys() & {"detection", "pose", "odometry"}
+    assert [(t.id, t.unseen) for t in messages["tracks"].tracks] == [("3", 2), ("7", 0)]
+    assert [detection.id for detection in messages["detections_3d"].detections] == ["7"]
+    assert sent(Result(State.IDLE))["tracks"].tracks == []
 
 
 def test_rows():

@@ -21,7 +21,9 @@ from .storage import ZSTD_MAGIC
 def typestore() -> Typestore:
     """The standard types that we use are the same from Humble on."""
     store = get_typestore(Stores.ROS2_HUMBLE)
-    types = get_types_from_msg(results.STATUS_DEFINITION, results.TOPICS["status"])
+    types: dict[str, Any] = {}
+    for name, definition in results.DEFINITIONS.items():
+        types |= get_types_from_msg(definition, name)
     for name, definition in vision_msgs.DEFINITIONS.items():
         types |= get_types_from_msg(definition, f"vision_msgs/msg/{name}")
     store.register(types)

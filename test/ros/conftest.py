@@ -27,4 +27,6 @@ def play(rig):
 
     remap = ["--ros-args", "-r", f"/camera/depth/image_raw:={rig.namespace}/depth/image_raw"]
     with commands(cwd=ROOT) as run:
-        yield lambda *words: run(sys.executable, "-c", PLAYER, *map(str, words), *remap)
+        yield lambda *words: run(
+            sys.executable, "-c", PLAYER, *map(str, words), *remap, *rig.own_tf
+        )

@@ -37,7 +37,7 @@ def test_all_outputs_agree_and_carry_the_header_of_the_image(rig):
     assert float(report["eta"]) < 0.1 and float(report["time_per_frame_ms"]) > 0
 
 
-def test_a_hidden_target_has_no_box_pose_or_marker(rig):
+def test_a_hidden_target_has_no_box_or_pose_and_only_a_grey_outline(rig):
     tracker = rig.connected(ON_TARGET)
     tracker.listen("markers", MarkerArray)
     rig.until(lambda: tracker.show() and tracker.heard["markers"])
@@ -49,9 +49,12 @@ def test_a_hidden_target_has_no_box_pose_or_marker(rig):
     assert {status.state for status in hidden} == {"lost"}
     arrays = tracker.heard["markers"]
     rig.until(lambda: arrays[-1].markers[0].header == hidden[-1].header)
-    assert {marker.action for marker in arrays[-1].markers} == {Marker.DELETE}
+    ring, caption = (marker for marker in arrays[-1].markers if marker.action == Marker.ADD)
+    assert ring.type == Marker.LINE_LIST and ring.color.r == ring.color.g == ring.color.b
+    assert np.mean([point.z for point in ring.points]) == pytest.approx(1.5, abs=0.02)
+    assert "unseen" in caption.text
     assert not tracker.heard["detections_3d"][-1].detections
-    for topic in ("pose", "detection"):
+    for topic in ("pose", "detection", "odometry"):
         assert not [m for m in tracker.heard[topic] if m.header in [s.header for s in hidden]]
 
 

@@ -23,13 +23,15 @@ from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from tf2_msgs.msg import TFMessage
 
 from depth_tracker_ros import Box
 from depth_tracker_ros.messages.depth import camera_info_message, image_message
 from depth_tracker_ros.messages.header import header_message, nanoseconds
 from depth_tracker_ros.messages.results import TOPICS
+from depth_tracker_ros.messages.transforms import TF, TF_STATIC, tf_message
 from depth_tracker_ros.ros.interfaces import message_class, new_message
 from depth_tracker_ros.srv import SetTarget
 
@@ -39,6 +41,7 @@ PATIENCE = 60  # s
 MAIN = "from depth_tracker_ros.ros.node import main; main()"
 ROOT = Path(__file__).resolve().parents[2]
 FRAME_ID = "camera_depth_optical_frame"
+EVERY_FRAME = ("detections", "detections_3d", "tracks", "status")
 _numbers = itertools.count()
 
 
@@ -71,6 +74,9 @@ class Rig:
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.trackers = []
+        self.own_tf = [
+            word for tf in (TF, TF_STATIC) for word in ("-r", f"{tf}:={self.namespace}{tf}")
+        ]
 
     def until(self, condition, meanwhile=None):
         """The first true value of `condition`. `meanwhile` is repeated five times a second."""
@@ -91,6 +97,9 @@ class Rig:
 
     def camera(self, **options):
         return RigCamera(self, **options)
+
+    def tf(self):
+        return RigTf(self)
 
     def tracker(self, parameters=None, **options):
         self.trackers.append(RunningTracker(self, parameters or {}, **options))
@@ -135,6 +144,19 @@ class RigCamera:
         self._rig.node.destroy_publisher(self.infos)
 
 
+class RigTf:
+    """A robot's TF, on the topics that the rig's trackers take for `/tf` and `/tf_static`."""
+
+    def __init__(self, rig):
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self.moving = rig.node.create_publisher(TFMessage, "tf", 100)
+        self.static = rig.node.create_publisher(TFMessage, "tf_static", latched)
+
+    def publish(self, transform):
+        publisher = self.static if transform.is_static else self.moving
+        publisher.publish(tf_message(new_message, [transform]))
+
+
 class RunningTracker:
     """`heard[topic]` holds every message so far."""
 
@@ -150,7 +172,7 @@ class RunningTracker:
         rig.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
 
         command = [*prefix, sys.executable, "-c", prelude + MAIN]
-        command += ["--ros-args", "-r", f"__ns:={rig.namespace}{namespace}"]
+        command += ["--ros-args", "-r", f"__ns:={rig.namespace}{namespace}", *rig.own_tf]
         defaults = {"depth_topic": f"{rig.namespace}/depth/image_raw", "input.timeout": 3600}
         for name, value in {**defaults, **parameters}.items():
             command += ["-p", f"{name}:={json.dumps(value)}"] if value is not None else []
@@ -186,7 +208,7 @@ class RunningTracker:
         self.heard.clear()
         self.rig.until(
             lambda: (
-                all(self.heard[topic] for topic in ("status", "detections", "detections_3d"))
+                all(self.heard[topic] for topic in EVERY_FRAME)
                 and camera.infos.get_subscription_count()
             ),
             meanwhile=lambda: camera.publish(blank, 0),
@@ -196,9 +218,7 @@ class RunningTracker:
         """Publish the next frame, and return its status once its arrays are in too."""
         stamp = wall.stamp(self.frames) if stamp is None else stamp
         self.frames += 1
-        seen = {
-            topic: len(self.heard[topic]) for topic in ("detections", "detections_3d", "status")
-        }
+        seen = {topic: len(self.heard[topic]) for topic in EVERY_FRAME}
         self.camera.publish(wall.image() if depth is None else depth, stamp)
         return [self.on_frame(topic, stamp, since) for topic, since in seen.items()][-1]
 

@@ -468,3 +468,15 @@ def mount_without_odometry(s):
 def without_a_pose(s, build):
     upright = replace(s.mount, roll=0.0)
     return build(replace(s, mount=upright, blank=replace(s.blank, odometry=None)))
+
+
+# The camera is not upright.
+
+
+@scenario(
+    turns_seen_upside_down={"roll": math.pi, "build": partial(turns, first=0)},
+    corner_seen_sideways={"roll": QUARTER, "build": partial(round_a_corner, degrees=(45, 75))},
+    child_seen_sideways={"roll": -QUARTER, "build": SCENARIOS["child_enters_at_once"]},
+)
+def rolled(s, roll, build):
+    return build(replace(s, mount=replace(s.mount, roll=roll)))

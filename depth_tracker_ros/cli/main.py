@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..core.errors import DepthTrackerError
 
-PACKAGES = ("click", "rich", "rosbags", "matplotlib")  # a ROS install may lack these
+PACKAGES = ("click", "rich", "rosbags", "mcap", "matplotlib")  # a ROS install may lack these
 INTERRUPTED = 128 + signal.SIGINT
 
 

@@ -17,7 +17,7 @@ import yaml
 from ...core.errors import SourceError
 from . import BAG_METADATA
 from .records import Damage, Record, Topic
-from .storage import Storage, open_storage
+from .storage import Storage
 
 
 class Bag:
@@ -29,7 +29,7 @@ class Bag:
         self._parts = [(file.name, self._open(file)) for file in self.files]
         self.counts: Counter[Topic] = Counter()
         for _, part in self._parts:
-            self.counts.update({} if isinstance(part, Damage) else part.count())
+            self.counts.update({} if isinstance(part, Damage) else part.counts)
         if not self.counts:
             cause = self.first_damage() or f"{path} holds none"
             raise SourceError(
@@ -47,7 +47,7 @@ class Bag:
 
     def _open(self, file: Path) -> Storage | Damage:
         try:
-            return open_storage(file, self._scratch)
+            return Storage(file, self._scratch)
         except FileNotFoundError:
             return Damage("is missing")
         except SourceError as error:

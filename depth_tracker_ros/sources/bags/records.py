@@ -1,4 +1,4 @@
-"""What the scanners of every storage format share."""
+"""What the readers of every storage format share."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ else:
 MAX_MESSAGE = 4 * MAX_PIXELS + 2**20  # bytes: the largest frame, as floats
 MAX_CHUNK = 2**30  # bytes
 CUT_OFF = "is cut off"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 DECOMPRESSORS: dict[str, Any] = {
     "zstd": zstd.ZstdDecompressor,
@@ -36,7 +37,7 @@ class Record(NamedTuple):
 
     topic: Topic
     time: int  # ns, when it was recorded
-    data: memoryview
+    data: bytes
     is_ros1: bool = False
 
 
@@ -50,17 +51,17 @@ def ros2_type(name: str) -> str:
     return name.replace("/", "/msg/") if name.count("/") == 1 else name
 
 
-def read_up_to(stream: BinaryIO, size: int) -> memoryview:
+def read_up_to(stream: BinaryIO, size: int) -> bytes:
     """Shorter where the file is cut off. A damaged length is refused, not allocated."""
-    if size > MAX_CHUNK:
+    if not 0 <= size <= MAX_CHUNK:
         raise ValueError(f"a record of {size} bytes")
-    return memoryview(stream.read(size))
+    return stream.read(size)
 
 
-def decompress(method: str, data: memoryview, size: int) -> bytes:
+def decompress(method: str, data: bytes, size: int) -> bytes:
     """At most `size` bytes, and as many as there are if the data is cut off."""
     if method in ("", "none"):
-        return bytes(data)
+        return data
     if size > MAX_CHUNK:
         raise ValueError(f"a chunk of {size} bytes")
     try:

@@ -2,40 +2,117 @@
 
 from __future__ import annotations
 
-import struct
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.records import MessageIndex
 from rosbags import rosbag1, rosbag2
 
 from ...core.errors import SourceError
-from . import mcap, ros1, sqlite
-from .records import Damage, Record, Topic, ros2_type, zstd
+from ...messages.depth import COMPRESSED_IMAGE, IMAGE
+from .records import ZSTD_MAGIC, Damage, Record, Topic, ros2_type, zstd
+from .rescue import mcap, ros1, sqlite
 
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-
-
-class Storage(Protocol):
-    def count(self) -> Counter[Topic]: ...
-
-    def scan(self, topics: Collection[Topic]) -> Iterator[Record | Damage]: ...
+FORMATS = {b"SQLite format 3\0": sqlite, b"\x89MCAP0\r\n": mcap, b"#ROSBAG V2.0\n": ros1}
+MCAP_RECORD_HEAD = 9  # bytes
 
 
-def open_storage(path: Path, scratch: Callable[[], Path]) -> Storage:
-    """Choose by the file's first bytes. `scratch` makes a folder that outlives the storage."""
-    if _opening(path).startswith(ZSTD_MAGIC):
-        path = _unpack(path, scratch() / path.stem)
-    opening = _opening(path)
-    if opening.startswith(sqlite.MAGIC):
-        return sqlite.Database(path, scratch)
-    if opening.startswith(mcap.MAGIC):
-        return _ChunkedFile(path, mcap.scan_mcap, rosbag2.Reader)
-    if opening.startswith(ros1.MAGIC):
-        return _ChunkedFile(path, ros1.scan_ros1, rosbag1.Reader)
-    raise SourceError("is not an sqlite3, MCAP or ROS 1 bag" if opening else "is empty")
+class Storage:
+    """Read by `rosbags` as far as that gives all that the index lists, and from there by rescue.
+
+    The library is given the bare file: with a folder, it leaves out the topics on which
+    `metadata.yaml` disagrees. It raises errors of every kind on a damaged one.
+    """
+
+    def __init__(self, path: Path, scratch: Callable[[], Path]) -> None:
+        """`scratch` makes a folder that outlives the storage."""
+        if _opening(path).startswith(ZSTD_MAGIC):
+            path = _unpack(path, scratch() / path.stem)
+        opening = _opening(path)
+        if not (known := [FORMATS[magic] for magic in FORMATS if opening.startswith(magic)]):
+            raise SourceError("is not an sqlite3, MCAP or ROS 1 bag" if opening else "is empty")
+        self._format = known[0]
+        try:
+            self._path = sqlite.with_log_applied(path, scratch) if self._format is sqlite else path
+        except sqlite3.Error:
+            raise SourceError("has no readable list of topics") from None
+        self.counts: Counter[Topic] = Counter()
+        self._is_sound = False
+        with suppress(Exception):
+            self._read_index()
+        if not self.counts:
+            self._is_sound = False
+            self.counts.update(item.topic for item in self._rescue() if isinstance(item, Record))
+
+    def scan(self, topics: Collection[Topic]) -> Iterator[Record | Damage]:
+        given: Counter[Topic] = Counter()
+        if self._is_sound:
+            with suppress(Exception):
+                for record in self._read(topics):
+                    given[record.topic] += 1
+                    yield record
+            if all(given[topic] == self.counts[topic] for topic in topics):
+                return
+        for item in self._rescue():
+            if isinstance(item, Damage):
+                yield item
+            elif given[item.topic]:
+                given[item.topic] -= 1
+            elif item.topic in topics:
+                yield item
+
+    def _reader(self) -> Any:
+        return (rosbag1.Reader if self._format is ros1 else rosbag2.Reader)(self._path)
+
+    def _read_index(self) -> None:
+        with self._reader() as reader:
+            for connection in reader.connections:
+                self.counts += Counter({_topic(connection): connection.msgcount})
+            # The library sorts by time, which would shuffle images across a clock that was set.
+            self._is_sound = not (self._format is sqlite and sqlite.is_cut_off(self._path)) and all(
+                earlier <= later
+                for connection in reader.connections
+                if _topic(connection).type in (IMAGE, COMPRESSED_IMAGE)
+                for earlier, later in pairwise(self._times_as_written(reader, connection.id))
+            )
+
+    def _times_as_written(self, reader: Any, connection: int) -> Iterator[int]:
+        if self._format is sqlite:
+            query = "SELECT timestamp FROM messages WHERE topic_id = ? ORDER BY id"
+            yield from (time for (time,) in reader.storage.dbconn.execute(query, (connection,)))
+        elif self._format is ros1:
+            in_place = sorted(reader.indexes[connection], key=lambda at: (at.chunk_pos, at.offset))
+            yield from (at.time for at in in_place)
+        else:
+            for chunk in reader.storage.chunks:
+                if offset := chunk.message_index_offsets.get(connection):
+                    reader.storage.bio.seek(offset + MCAP_RECORD_HEAD)
+                    index = MessageIndex.read(ReadDataStream(reader.storage.bio)).records
+                    yield from (time for time, _ in sorted(index, key=lambda at: at[1]))
+
+    def _read(self, topics: Collection[Topic]) -> Iterator[Record]:
+        with self._reader() as reader:
+            wanted = {each.id: _topic(each) for each in reader.connections}
+            if connections := [each for each in reader.connections if wanted[each.id] in topics]:
+                for connection, time, data in reader.messages(connections):
+                    yield Record(wanted[connection.id], time, data, self._format is ros1)
+
+    def _rescue(self) -> Iterator[Record | Damage]:
+        try:
+            yield from self._format.scan(self._path)
+        except (ValueError, KeyError, McapError):
+            yield Damage("is damaged")
+
+
+def _topic(connection: Any) -> Topic:
+    return Topic(connection.topic, ros2_type(connection.msgtype))
 
 
 def _opening(path: Path) -> bytes:
@@ -49,30 +126,3 @@ def _unpack(packed: Path, path: Path) -> Path:
         while block := source.read1(2**20):
             target.write(block)
     return path
-
-
-class _ChunkedFile:
-    def __init__(
-        self, path: Path, scanner: Callable[[Path], Iterator[Record | Damage]], index_reader: Any
-    ) -> None:
-        self._path = path
-        self._scanner = scanner
-        self._index_reader = index_reader
-
-    def count(self) -> Counter[Topic]:
-        counts: Counter[Topic] = Counter()
-        # The library raises errors of many kinds on a bad index, and none is needed.
-        with suppress(Exception), self._index_reader(self._path) as reader:
-            for connection in reader.connections:
-                topic = Topic(connection.topic, ros2_type(connection.msgtype))
-                counts[topic] += connection.msgcount
-        return +counts or Counter(item.topic for item in self._all() if isinstance(item, Record))
-
-    def scan(self, topics: Collection[Topic]) -> Iterator[Record | Damage]:
-        return (item for item in self._all() if isinstance(item, Damage) or item.topic in topics)
-
-    def _all(self) -> Iterator[Record | Damage]:
-        try:
-            yield from self._scanner(self._path)
-        except (ValueError, KeyError, struct.error):
-            yield Damage("is damaged")

@@ -13,8 +13,7 @@ from rosbags.typesys.store import Typestore
 
 from ...core.errors import FrameError
 from ...messages import results, vision_msgs
-from .records import MAX_MESSAGE, Record, decompress
-from .storage import ZSTD_MAGIC
+from .records import MAX_MESSAGE, ZSTD_MAGIC, Record, decompress
 
 
 @cache
@@ -37,12 +36,13 @@ def new_message(type_name: str, /, **fields: Any) -> Any:
 
 def deserialise(record: Record) -> Any:
     """A ROS 2 message, whichever ROS recorded it."""
-    data, type_name = record.data, record.topic.type
+    data: Any = record.data
+    type_name = record.topic.type
     try:
         if record.is_ros1:
             data = typestore().ros1_to_cdr(data, type_name)
         elif data[:4] == ZSTD_MAGIC:
-            data = memoryview(decompress("zstd", data, MAX_MESSAGE))
+            data = decompress("zstd", data, MAX_MESSAGE)
         return typestore().deserialize_cdr(data, type_name)
     except (SerdeError, ValueError, AssertionError):
         raise FrameError(

@@ -39,13 +39,12 @@ class Pages:
                     offsets = struct.unpack_from(f">{count}H", self._file, page + 8)
                     self._cells.update(self._cell(page + offset) for offset in offsets)
 
-    def rows(self) -> Iterator[tuple[int, int, int]]:
-        """The id, topic id and time of each row, in order."""
-        return ((row, cell.topic, cell.time) for row, cell in sorted(self._cells.items()))
+    def __iter__(self) -> Iterator[tuple[int, int, bytes | None]]:
+        """The topic id, time and blob of each row in order; None for a blob that is not whole."""
+        for _, cell in sorted(self._cells.items()):
+            yield cell.topic, cell.time, self._blob(cell)
 
-    def data(self, row: int) -> bytes | None:
-        """The row's blob, if all of it is there."""
-        cell = self._cells[row]
+    def _blob(self, cell: _Cell) -> bytes | None:
         parts = [self._file[cell.start : cell.end]]
         left, link = cell.size - len(parts[0]), cell.end
         while left > 0:

@@ -19,11 +19,13 @@ from ..messages.depth import (
 )
 from ..messages.header import header_message
 from ..sources import DamageError, Entry, Source
+from ..sources.placing import tap_transforms
 from ..sources.ptb import write_labels, write_ptb
 from ..sources.synthetic import SceneSource
 from .options import PATH, force_option, source_options
 from .outputs import Outputs
-from .terminal import note, progress
+from .summary import reading_facts
+from .terminal import note, print_facts, progress
 
 
 @click.command(short_help="Write any source as a ROS 2 bag or a PTB folder.")
@@ -41,12 +43,7 @@ def convert(source: Source, out: Path, form: str, force: bool) -> None:
     """Write SOURCE into the folder OUT, as a bag with the topics that the node listens to."""
     with Outputs(source.files, force) as outputs:
         folder = outputs.add_folder(out, "convert")
-        with progress(source.entries_for_ros(), len(source), "converting") as entries:
-            frames = _UsableFrames(entries)
-            if form == "bag":
-                _write_bag(folder, frames)
-            else:
-                write_ptb(folder, (frame for _, frame in frames))
+        frames = _write_bag(folder, source) if form == "bag" else _write_folder(folder, source)
         if not frames.count:
             raise frames.fault or SourceError(f"{source.name} has no frames; check the path")
         if form == "ptb" and isinstance(source, SceneSource):
@@ -56,7 +53,8 @@ def convert(source: Source, out: Path, form: str, force: bool) -> None:
     if not frames.are_calibrated:
         note("the source has no calibration, so there will be no 3D positions; see --intrinsics")
     box = f"; the first box is {source.first_box}" if source.first_box else ""
-    click.echo(f"wrote {frames.count} frames to {out}{box}")
+    print_facts(reading_facts(source))
+    click.echo(f"wrote {frames.count} frames{' and their poses' * frames.have_poses} to {out}{box}")
     if frames.fault:
         raise frames.fault
 
@@ -67,7 +65,7 @@ class _UsableFrames:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._entries = entries
         self.count = 0
-        self.are_calibrated = False
+        self.are_calibrated = self.have_poses = False
         self.fault: SourceError | None = None
 
     def __iter__(self) -> Iterator[tuple[Entry, DepthFrame]]:
@@ -83,22 +81,34 @@ class _UsableFrames:
                     continue
                 self.count += 1
                 self.are_calibrated |= frame.calibration is not None
+                self.have_poses |= frame.pose is not None
                 yield entry, frame
         except DamageError as error:
             self.fault = SourceError(f"{error}; also {self.fault}") if self.fault else error
 
 
-def _write_bag(folder: Path, frames: Iterable[tuple[Entry, DepthFrame]]) -> None:
-    from ..sources.bags.types import new_message
-    from ..sources.bags.writer import write_bag
+def _write_folder(folder: Path, source: Source) -> _UsableFrames:
+    with progress(source.placed(), len(source), "converting") as entries:
+        frames = _UsableFrames(entries)
+        write_ptb(folder, (frame for _, frame in frames))
+    return frames
+
+
+def _write_bag(folder: Path, source: Source) -> _UsableFrames:
+    from ..sources.bags.types import new_message as new
+    from ..sources.bags.writer import tf_writer, write_bag
 
     depth_topic = Settings().depth_topic
     info_topic = camera_info_topic_for(depth_topic)
     with write_bag(folder, {depth_topic: IMAGE, info_topic: CAMERA_INFO}) as write:
-        for entry, frame in frames:
-            header = header_message(new_message, entry.stamp, entry.frame_id)
-            if frame.camera:
-                write(
-                    info_topic, entry.time, camera_info_message(new_message, header, frame.camera)
-                )
-            write(depth_topic, entry.time, image_message(new_message, header, frame.depth))
+        recording = tap_transforms(source.recording_for_ros(), tf_writer(write))
+        images = (item for item in recording if isinstance(item, Entry))
+        with progress(images, len(source), "converting") as entries:
+            frames = _UsableFrames(entries)
+            for entry, frame in frames:
+                header = header_message(new, entry.stamp, entry.frame_id)
+                if frame.camera:
+                    write(info_topic, entry.time, camera_info_message(new, header, frame.camera))
+                write(depth_topic, entry.time, image_message(new, header, frame.depth))
+    frames.have_poses = source.has_tf
+    return frames

@@ -16,10 +16,12 @@ from ..core.frame import DepthFrame
 from ..drawing.overlay import colourise, outline
 from ..messages.header import SECOND
 from ..sources import DamageError, Source
+from ..sources.entries import WORLD_FRAME
 from ..sources.source import SeveralTopicsError, between
 from .options import PATH, force_option, opener_options, time_option
 from .outputs import Outputs
-from .terminal import print_facts, progress
+from .poses import PoseCount
+from .terminal import note, print_facts, progress
 
 GRID_STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000)  # px
 MAX_GRID_LINES = 16
@@ -29,10 +31,17 @@ BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 @click.command()
 @click.option("--snapshot", type=PATH, metavar="FILE.png", help="Save a frame with a pixel grid.")
 @time_option("--start", 0.0, "Show the frame on which `track --start` would begin.")
+@click.option("--world-frame", default=WORLD_FRAME, metavar="NAME", help="By default, odom.")
 @force_option
 @opener_options
-def info(opener: Callable[..., Source], snapshot: Path | None, start: float, force: bool) -> None:
-    """Describe SOURCE: its depth topics, size, encoding and rate."""
+def info(
+    opener: Callable[..., Source],
+    snapshot: Path | None,
+    start: float,
+    world_frame: str,
+    force: bool,
+) -> None:
+    """Describe SOURCE: its depth topics, size, encoding, unit, rate and poses."""
     if snapshot and snapshot.suffix.lower() != ".png":
         raise OutputError(f"the snapshot is a PNG; end the name {snapshot} with .png")
     try:
@@ -47,8 +56,9 @@ def info(opener: Callable[..., Source], snapshot: Path | None, start: float, for
         with Outputs(source.files, force) as outputs:
             picture = outputs.add(snapshot) if snapshot else None
             number, frame = _first_frame(source, start)
-            timing = _measure_timing(source)
-            facts = _describe(source, timing, number, frame)
+            poses = PoseCount(source, world_frame)
+            timing = _measure_timing(source, poses)
+            facts = _describe(source, timing, poses, number, frame)
             if picture:
                 image = _with_grid(colourise(frame))
                 if source.first_box and not number:
@@ -57,6 +67,8 @@ def info(opener: Callable[..., Source], snapshot: Path | None, start: float, for
                 facts["wrote"] = str(snapshot)
         if source is not sources[0]:
             click.echo()
+        for cause, number in poses.notes.items():
+            note(f"frame {number}: {cause}")
         print_facts(facts)
         damage = damage or timing.damage
     if damage:
@@ -83,12 +95,13 @@ class _Timing:
     damage: DamageError | None = None
 
 
-def _measure_timing(source: Source) -> _Timing:
+def _measure_timing(source: Source, poses: PoseCount) -> _Timing:
     timing, previous = _Timing(), None
     try:
-        with progress(source.entries(), len(source), "reading") as entries:
+        with progress(source.placed(poses.world_frame), len(source), "reading") as entries:
             for entry in entries:
                 gap = 0.0 if previous is None else max(entry.time - previous, 0) / SECOND
+                poses.add(timing.frames, entry.placement)
                 timing.frames += 1
                 timing.duration += gap
                 timing.longest_gap = max(timing.longest_gap, gap)
@@ -98,7 +111,9 @@ def _measure_timing(source: Source) -> _Timing:
     return timing
 
 
-def _describe(source: Source, timing: _Timing, number: int, frame: DepthFrame) -> dict[str, str]:
+def _describe(
+    source: Source, timing: _Timing, poses: PoseCount, number: int, frame: DepthFrame
+) -> dict[str, str]:
     metres = frame.metres()
     near, middle, far = np.percentile(metres[metres > 0], [1, 50, 99])
     rate = ""
@@ -109,10 +124,14 @@ def _describe(source: Source, timing: _Timing, number: int, frame: DepthFrame) -
         "source": f"{source.name} ({source.kind})",
         "topic": source.topic,
         "encoding": source.encoding,
+        "unit": source.unit,
+        "order": source.order,
         "size": f"{frame.width}x{frame.height}",
         "frames": f"{timing.frames} over {timing.duration:.2f} s",
         "rate": rate,
         "calibration": _calibration(source, frame),
+        "poses": "none, so estimates are relative to the camera",
+        **poses.facts(),
         f"frame {number}": f"{near:.2f} to {far:.2f} m, median {middle:.2f} m; "
         f"no reading in {np.mean(metres == 0):.0%} of its pixels",
         "first box": str(source.first_box or ""),

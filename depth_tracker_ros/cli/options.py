@@ -45,8 +45,8 @@ topic_option = click.option(
 scale_option = click.option(
     "--scale",
     metavar="UNITS",
-    callback=checked_by(Declaration(1000.0, "", "units in a metre", low=1, high=1e6)),
-    help="Units in a metre in a folder of images: 1000 for millimetres.",
+    callback=checked_by(Declaration(1000.0, "", "units in a metre", low=0.001, high=1e6)),
+    help="Units in a metre in this recording: 1000 for millimetres.",
 )
 rate_option = click.option(
     "--rate",
@@ -122,10 +122,9 @@ def opener_options(command: Command) -> Command:
 
         def opener(topic: str | None = topic) -> Source:
             opened = open_source(source, topic, **details)
-            if unused := given(details).keys() & {"scale", "rate"} - set(opened.takes):
+            if details["rate"] and not opened.takes_rate:
                 raise SourceError(
-                    f"a {opened.kind} states its own {min(unused)}; "
-                    "--scale and --rate are for a plain folder of images"
+                    f"a {opened.kind} states its own rate; --rate is for a folder of images"
                 )
             for text in opened.notes:
                 note(text)

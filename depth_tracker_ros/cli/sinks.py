@@ -10,31 +10,39 @@ from typing import NamedTuple
 
 from ..core.frame import DepthFrame
 from ..core.result import Result
+from ..core.settings import Settings
 from ..core.settings.files import NODE_NAME
 from ..drawing.overlay import draw
 from ..drawing.video import VideoWriter
 from ..messages.header import SECOND, header_message
 from ..messages.results import TOPICS, result_messages
-from ..messages.rows import COLUMNS, result_row
-from ..sources import Entry, Source
+from ..messages.rows import COLUMNS, result_rows
+from ..sources import Entry, Source, TfEntry
 
 
 class Step(NamedTuple):
     number: int  # of the frame in its source
     entry: Entry
     frame: DepthFrame | None  # None if it was unusable
-    result: Result
+    results: list[Result]  # one for each target, the primary first; or one that says why not
+
+    @property
+    def result(self) -> Result:
+        return self.results[0]
 
 
 Sink = Callable[[Step], object]
+TfSink = Callable[[TfEntry], object]
 
 
 @contextmanager
-def csv_sink(path: Path) -> Iterator[Sink]:
+def csv_sink(path: Path, world_frame: str) -> Iterator[Sink]:
     with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(COLUMNS)
-        yield lambda s: table.writerow(result_row(s.number, s.entry.stamp / SECOND, s.result))
+        yield lambda s: table.writerows(
+            result_rows(s.number, s.entry.stamp / SECOND, s.results, world_frame)
+        )
 
 
 @contextmanager
@@ -44,15 +52,16 @@ def video_sink(path: Path, source: Source) -> Iterator[Sink]:
 
         def add(step: Step) -> None:
             if step.frame:
-                video.write(draw(step.frame, step.result))
+                video.write(draw(step.frame, step.results))
 
         yield add
 
 
 @contextmanager
-def bag_sink(path: Path, source: Source, class_id: str) -> Iterator[Sink]:
+def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[Sink, TfSink]]:
+    """The results go with the camera's transforms, without which a viewer cannot place them."""
     from ..sources.bags.types import new_message
-    from ..sources.bags.writer import write_bag
+    from ..sources.bags.writer import tf_writer, write_bag
 
     # The results must line up with the images: a bag's own, or those that `convert` writes.
     delay = 0 if source.topic else source.ros_delay
@@ -62,8 +71,11 @@ def bag_sink(path: Path, source: Source, class_id: str) -> Iterator[Sink]:
             if not step.frame:
                 return
             header = header_message(new_message, step.entry.stamp + delay, step.entry.frame_id)
-            messages = result_messages(new_message, header, [step.result], class_id)
+            world_frame = "" if step.frame.pose is None else settings.world_frame
+            class_id = settings.target.class_id
+            messages = result_messages(new_message, header, step.results, class_id, world_frame)
             for name, message in messages.items():
                 write(f"/{NODE_NAME}/{name}", step.entry.time + delay, message)
 
-        yield add
+        write_tf = tf_writer(write)
+        yield add, lambda entry: write_tf(entry.delayed(delay))

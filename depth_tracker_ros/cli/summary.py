@@ -7,13 +7,23 @@ from collections import Counter
 
 from ..core.result import State
 from ..messages.header import SECOND
+from ..sources import Source
+from .poses import PoseCount
 from .sinks import Step
 
 MAX_NOTES = 5
 
 
+def reading_facts(source: Source) -> dict[str, str]:
+    """How the source was understood, since a wrong unit, order or rate spoils all in silence."""
+    facts = {"unit": source.unit, "order": source.order, "rate": f"{source.rate:.1f} Hz"}
+    return {name: value for name, value in facts.items() if value}
+
+
 class Summary:
-    def __init__(self) -> None:
+    def __init__(self, source: Source, world_frame: str) -> None:
+        self._reading = reading_facts(source)
+        self.poses = PoseCount(source, world_frame)
         self.frames: Counter[str] = Counter()
         self.notes: dict[str, int] = {}  # each cause, and the frame where it first came
         self.first_box = ""
@@ -26,6 +36,7 @@ class Summary:
         if self._last:  # a state lasts until the next frame
             self._seconds[_state(self._last)] += max(step.entry.time - self._last.entry.time, 0)
         self.frames[_state(step)] += 1
+        self.poses.add(step.number, step.entry.placement)
         self._last = step
         if result.box and not self.first_box:
             self.first_box = f"{result.box} on frame {step.number}"
@@ -44,6 +55,8 @@ class Summary:
         duration = self._seconds.total() / SECOND
         facts = {
             "frames": f"{total} over {duration:.1f} s",
+            **self._reading,
+            **self.poses.facts(),
             "speed": f"{total / wall:.0f} frames a second, with reading and writing",
             "first box": self.first_box,
         }

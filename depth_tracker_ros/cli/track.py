@@ -19,6 +19,7 @@ from ..core.settings import Settings
 from ..core.settings.files import dump_settings
 from ..pipeline.session import Session
 from ..sources import DamageError, Entry, Source
+from ..sources.placing import place, tap_transforms
 from ..sources.source import between
 from .options import (
     PATH,
@@ -67,23 +68,27 @@ def track(
     settings = _with_target(settings, source, start, **target)
     session = Session(settings.with_values({"input.history": 0}))  # no late box will come
     written = [path for path in (csv, video, bag) if path]
-    summary, damage = Summary(), None
+    summary, damage = Summary(source, settings.world_frame), None
 
     with Outputs(source.files + config_files(), force) as outputs, ExitStack() as stack:
         sinks: list[Sink] = [summary.add]
+        recording = source.recording()
         if csv:
-            sinks.append(stack.enter_context(csv_sink(outputs.add(csv))))
+            sinks.append(stack.enter_context(csv_sink(outputs.add(csv), settings.world_frame)))
         if video:
             sinks.append(stack.enter_context(video_sink(outputs.add(video), source)))
         if bag:
             folder = outputs.add_folder(bag, "track")
-            sinks.append(stack.enter_context(bag_sink(folder, source, settings.target.class_id)))
+            sink, tf_sink = stack.enter_context(bag_sink(folder, source, settings))
+            sinks.append(sink)
+            recording = tap_transforms(recording, tf_sink)
         if written:
             written.append(Path(f"{written[0]}.settings.yaml"))
             record = outputs.add_companion(written[-1])
 
         total = len(source) if end == math.inf else min(len(source), round(end * source.rate) + 1)
-        entries = stack.enter_context(progress(source.entries(), total, "tracking"))
+        placed = place(recording, settings.world_frame, source.has_moving_tf)
+        entries = stack.enter_context(progress(placed, total, "tracking"))
         try:
             for step in _run(session, between(entries, start, end)):
                 for sink in sinks:
@@ -95,7 +100,7 @@ def track(
         if written:
             record.write_bytes(signed(_record(settings, source, summary)))
 
-    for cause, number in summary.notes.items():
+    for cause, number in (summary.notes | summary.poses.notes).items():
         note(f"frame {number}: {cause}")
     print_facts(summary.facts() | ({"wrote": ", ".join(map(str, written))} if written else {}))
     if damage:
@@ -131,19 +136,19 @@ def _run(session: Session, entries: Iterable[tuple[int, Entry]]) -> Iterator[Ste
     for number, entry in entries:
         try:
             frame = entry.read()
-            step = Step(number, entry, frame, session.process(frame))
+            step = Step(number, entry, frame, [session.process(frame)])
         except FrameError as error:
             last = session.result
             state = State.IDLE if last.state is State.IDLE else State.LOST
             result = Result(state, track_id=last.track_id, reason=f"skipped: {error}")
-            step = Step(number, entry, None, result)
+            step = Step(number, entry, None, [result])
         yield step
 
 
 def _record(settings: Settings, source: Source, summary: Summary) -> str:
     """The run's settings as a parameter file, under comments on what was run.
 
-    The box is only a comment: on another recording or a robot it would be on something else.
+    The box and `--scale` are only comments: they belong to this recording, not to the robot.
     """
     facts = {"version": __version__, "source": f"{source.name} {source.topic}"} | summary.facts()
     lines = "\n".join(f"{name}: {' '.join(value.split())}" for name, value in facts.items())

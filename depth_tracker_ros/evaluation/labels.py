@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from ..core.box import Box
 from ..core.errors import SourceError
 from ..core.result import Result, State
+from ..sources.lists import POSE_LIST, holds_poses
 from ..sources.ptb import LABELS
+from ..sources.tables import Line, find_file, trimmed
 from .metrics import Labels, Row, Track
-from .sheets import Line, Sheet
-
-VOT_LABELS = "groundtruth.txt"
+from .sheets import NO_BOX, Numbers, Sheet
 
 
 def find_labels(folder: Path) -> Path | None:
-    """A sequence's label file: PTB's own, else the CSV, else VOT's."""
-    files = {path.name.lower(): path for path in folder.iterdir() if path.is_file()}
-    names = (f"{folder.resolve().name.lower()}.txt", LABELS, VOT_LABELS)
-    return next((files[name] for name in names if name in files), None)
+    """A sequence's label file: PTB's own, else the CSV, else VOT's, whose name poses share."""
+    path = find_file(folder, f"{folder.resolve().name.lower()}.txt", LABELS, POSE_LIST)
+    return None if path and path.name.lower() == POSE_LIST and holds_poses(path) else path
 
 
 def read_labels(path: Path) -> Labels:
     """A box, or None for an absent target, for each frame that is labelled."""
+    if path.name.lower() == POSE_LIST and holds_poses(path):
+        raise SourceError(f"{path} holds the camera's poses, not labels; add labels.csv")
     sheet = Sheet(path)
     if {"state", "confidence"} <= set(sheet.columns):
         raise sheet.error("it is a tracker's result, not labels; give the files in the other order")
@@ -37,20 +40,17 @@ def read_labels(path: Path) -> Labels:
 def read_track(path: Path) -> Track:
     """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w and h."""
     sheet = Sheet(path)
-    if not sheet.columns or not (records := sheet.records()):
+
+    def numbers(line: int, state: str, stamp: str, confidence: str, *box: str) -> Numbers:
+        is_idle = state.lower() == State.IDLE
+        figures = sheet.number(stamp, line), sheet.number(confidence, line)
+        return is_idle, *figures, *sheet.box(box, line)
+
+    records = sheet.records("state", "stamp", "confidence", *"xywh")
+    rows = ((line, frame, numbers(line, *cells)) for line, frame, cells in records)
+    if not sheet.columns or not (track := sheet.by_frame(rows, _row)):
         raise sheet.error(
             "it is not a result; give the CSV of depth-tracker track, then the labels"
-        )
-    track = {}
-    for frame, (line, cells) in records.items():
-        box = sheet.box([cells[key] for key in "xywh"], line)
-        stamp, confidence = (
-            sheet.number(cells.get(key, ""), line) for key in ("stamp", "confidence")
-        )
-        is_idle = cells.get("state", "").lower() == State.IDLE
-        state = State.TRACKING if box else State.IDLE if is_idle else State.LOST
-        track[frame] = Row(
-            stamp, Result(state, box, None, 1.0 if math.isnan(confidence) else confidence)
         )
     return track
 
@@ -64,43 +64,57 @@ def check_numbering(labels: Labels, frames: int) -> None:
         )
 
 
+def _box(x: float, y: float, w: float, h: float) -> Box | None:
+    return None if math.isnan(x) else Box(x, y, w, h)
+
+
+def _row(is_idle: float, stamp: float, confidence: float, *numbers: float) -> Row:
+    box = _box(*numbers)
+    state = State.TRACKING if box else State.IDLE if is_idle else State.LOST
+    return Row(stamp, Result(state, box, None, 1.0 if math.isnan(confidence) else confidence))
+
+
 def _read_table(sheet: Sheet) -> Labels:
-    return {
-        frame: sheet.box([cells[key] for key in "xywh"], line)
-        for frame, (line, cells) in sheet.records().items()
-    }
+    rows = ((line, frame, sheet.box(cells, line)) for line, frame, cells in sheet.records(*"xywh"))
+    return sheet.by_frame(rows, _box)
 
 
 def _read_list(sheet: Sheet) -> Labels:
     """With no header, each line is the next frame and holds one of VOT's regions."""
-    lines = [(line, _trimmed(cells)) for line, cells in sheet]
-    while not lines[-1][1]:  # what a spreadsheet leaves below the data
-        lines.pop()
-    if any(len(cells) == 5 for _, cells in lines):
-        return _read_five_columns(sheet, [(line, cells) for line, cells in lines if cells])
-    labels = {}
-    for frame, (line, cells) in enumerate(lines):
-        is_absent = "".join(cells).lower() in ("", "0", "nan")
-        if not is_absent and (len(cells) < 4 or len(cells) % 2):
-            raise sheet.error(f"{len(cells)} values are not a box; give x,y,w,h or a polygon", line)
-        labels[frame] = None if is_absent else sheet.box(cells, line)
-    if len(lines) > 2 and len(lines[0][1]) > 4 and _starts_with_frames(sheet, lines):
+    widths = np.fromiter((len(trimmed(cells)) for _, cells in sheet), np.int32)
+    if (widths == 5).any():
+        return _read_five_columns(sheet)
+    widths = np.trim_zeros(widths, "b")  # what a spreadsheet leaves below the data
+    lines = zip(range(len(widths)), sheet, strict=False)
+    rows = ((line, frame, _region(sheet, trimmed(cells), line)) for frame, (line, cells) in lines)
+    labels = sheet.by_frame(rows, _box)
+    if len(widths) > 2 and widths[0] > 4 and _starts_with_frames(sheet):
         raise sheet.error("its first column counts frames; name the columns, as in frame,x,y,w,h")
     return labels
 
 
-def _read_five_columns(sheet: Sheet, lines: list[Line]) -> Labels:
+def _region(sheet: Sheet, cells: list[str], line: int) -> Numbers:
+    if "".join(cells).lower() in ("", "0", "nan"):
+        return NO_BOX
+    if len(cells) < 4 or len(cells) % 2:
+        raise sheet.error(f"{len(cells)} values are not a box; give x,y,w,h or a polygon", line)
+    return sheet.box(cells, line)
+
+
+def _read_five_columns(sheet: Sheet) -> Labels:
     """PTB's x,y,w,h,n, whose n counts the lines but stalls while the target is absent."""
-    leads = [  # of n over the frame
+    leads = _column(  # of n over the frame
         sheet.number(cells[4], line) - frame
-        for frame, (line, cells) in enumerate(lines)
+        for frame, (line, cells) in enumerate(_filled(sheet))
         if len(cells) == 5 and not math.isnan(sheet.number(cells[0], line))
-    ]
-    if leads and np.median(np.abs(np.diff([1, *leads]))) == 0:
-        if short := next((line for line, cells in lines if len(cells) < 4), None):
+    )
+    if leads.size and np.median(np.abs(np.diff(leads, prepend=1))) == 0:
+        if short := next((line for line, cells in _filled(sheet) if len(cells) < 4), None):
             raise sheet.error("it is cut short; give x,y,w,h,n", short)
-        return {frame: sheet.box(cells[:4], line) for frame, (line, cells) in enumerate(lines)}
-    if _starts_with_frames(sheet, lines):
+        lines = enumerate(_filled(sheet))
+        rows = ((line, frame, sheet.box(cells[:4], line)) for frame, (line, cells) in lines)
+        return sheet.by_frame(rows, _box)
+    if _starts_with_frames(sheet):
         sheet.columns = ["frame", *"xywh"]
         return _read_table(sheet)
     raise sheet.error(
@@ -109,10 +123,14 @@ def _read_five_columns(sheet: Sheet, lines: list[Line]) -> Labels:
     )
 
 
-def _starts_with_frames(sheet: Sheet, lines: list[Line]) -> bool:
-    first = [sheet.number(cells[0], line) for line, cells in lines if cells]
+def _starts_with_frames(sheet: Sheet) -> bool:
+    first = _column(sheet.number(cells[0], line) for line, cells in _filled(sheet))
     return first[0] == 0 and bool((np.diff(first) >= 1).all())
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: max((n + 1 for n, cell in enumerate(cells) if cell), default=0)]
+def _filled(sheet: Sheet) -> Iterator[Line]:
+    return ((line, trimmed(cells)) for line, cells in sheet if any(cells))
+
+
+def _column(numbers: Iterable[float]) -> np.ndarray:
+    return np.fromiter(numbers, float)

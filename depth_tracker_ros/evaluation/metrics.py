@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ def compare(track: Track, labels: Labels) -> Comparison:
     if start is None:
         raise SourceError("the tracker was idle in every frame; track again with a target")
     last = track[start].result.box or labels.get(start)
-    scored = []
+    scored = array("d")
     for frame in frames[frames.index(start) + 1 :]:
         stamp, result = track[frame]
         last = result.box or last  # a lost tracker is charged for where it stopped
@@ -100,13 +101,15 @@ def compare(track: Track, labels: Labels) -> Comparison:
         overlap = result.box.iou(truth) if result.box and truth else 0.0
         errors = pixel_errors(last, truth) if last and truth else (math.nan, math.nan)
         flags = truth is not None, result.box is not None
-        scored.append((frame, stamp, *flags, result.confidence, overlap, *errors))
+        scored.extend((frame, stamp, *flags, result.confidence, overlap, *errors))
     if not scored:
         raise SourceError(
             f"no frame after {start}, where the track starts, up to {frames[-1]}, where it ends, "
             "has a label; check that the labels belong to this recording"
         )
-    return Comparison(*map(np.array, zip(*scored, strict=True)))
+    table = np.frombuffer(scored).reshape(-1, len(fields(Comparison)))
+    numbers, stamps, present, reported, *figures = table.T
+    return Comparison(numbers.astype(int), stamps, present > 0, reported > 0, *figures)
 
 
 def pixel_errors(box: Box, truth: Box) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..core.settings.files import dump_settings
-from ..messages.rows import COLUMNS, result_row
+from ..messages.rows import COLUMNS, as_text, result_rows
 from .report import report
 from .tables import Figures, Outcomes
 
@@ -22,8 +22,13 @@ def write_results(folder: Path, outcomes: Outcomes, command: str) -> None:
         own.mkdir(parents=True)
         if contender.settings:
             (own / "settings.yaml").write_text(dump_settings(contender.settings), "utf-8")
+        world_frame = contender.settings.world_frame if contender.settings else ""
         for run in outcomes.of(contender):
-            rows = (result_row(number, *row) for number, row in run.track.items())
+            rows = (
+                row
+                for number, (stamp, result) in run.track.items()
+                for row in result_rows(number, stamp, [result], world_frame)
+            )
             _write_csv(own / f"{run.sequence.name}.csv", [COLUMNS, *rows])
     _write_figures(folder / "by_tracker.csv", outcomes.by_contender())
     _write_figures(folder / "by_sequence.csv", outcomes.by_run())
@@ -35,8 +40,8 @@ def _write_figures(path: Path, rows: list[Figures]) -> None:
 
 
 def _cell(value: str | float) -> str:
-    if isinstance(value, str):  # a spreadsheet would run a name that starts like a formula
-        return "'" * value.lstrip().startswith(tuple("=+-@")) + value
+    if isinstance(value, str):
+        return as_text(value)
     return "" if math.isnan(value) else str(round(value, 5))
 
 

@@ -53,7 +53,7 @@ class Failure:
 
 def run(contender: Contender, sequence: Sequence) -> Run:
     """Frames stream through, and reading them is not timed."""
-    samples = sequence.samples()
+    samples = sequence.samples(contender.settings)
     first = next(samples, None)
     if not (first and first.truth):
         raise SourceError(f"{sequence.name} has no frame from which to start; check the recording")

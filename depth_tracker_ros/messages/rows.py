@@ -1,22 +1,36 @@
-"""A result as a row of the CSV file."""
+"""A frame's results as rows of the CSV file."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ..core.result import Result
+from ..core.result import Estimate, Result, State
 
+ESTIMATE = ("world_x", "world_y", "world_z", "vel_x", "vel_y", "vel_z", "unseen", "world_frame")
 COLUMNS = (
     *("frame", "stamp", "state", "x", "y", "w", "h", "confidence", "eta"),
     *("pos_x", "pos_y", "pos_z", "track_id", "size_x", "size_y", "size_z", "reason"),
+    *ESTIMATE,
 )
 
 
-def result_row(index: int, stamp: float, result: Result) -> list[str]:
-    """The cells under `COLUMNS`; one with no value is empty."""
+def result_rows(
+    index: int, stamp: float, results: Sequence[Result], world_frame: str
+) -> list[list[str]]:
+    """A row for each target, or one idle row. A cell with no value is empty."""
     return [
-        str(index),
-        f"{stamp:.6f}",
+        [str(index), f"{stamp:.6f}", *_measured(result), *_estimated(result.estimate, world_frame)]
+        for result in results or [Result(State.IDLE)]
+    ]
+
+
+def as_text(name: str) -> str:
+    """A spreadsheet would run a name that starts like a formula."""
+    return "'" * name.lstrip().startswith(tuple("=+-@")) + name
+
+
+def _measured(result: Result) -> list[str]:
+    return [
         result.state.value,
         *_cells(result.box or [None] * 4, decimals=2),
         *_cells([result.confidence, result.eta], decimals=3),
@@ -27,5 +41,16 @@ def result_row(index: int, stamp: float, result: Result) -> list[str]:
     ]
 
 
+def _estimated(estimate: Estimate | None, world_frame: str) -> list[str]:
+    if estimate is None:
+        return [""] * len(ESTIMATE)
+    return [
+        *_cells([*estimate.position, *estimate.velocity], decimals=4),
+        *_cells([estimate.unseen], decimals=3),
+        as_text(world_frame.lstrip("/")) if estimate.in_world else "",
+    ]
+
+
 def _cells(values: Iterable[float | None], decimals: int) -> list[str]:
-    return ["" if value is None else f"{value:.{decimals}f}" for value in values]
+    """Adding zero takes the sign off a value that rounds to it."""
+    return ["" if n is None else f"{round(float(n), decimals) + 0.0:.{decimals}f}" for n in values]

@@ -61,7 +61,9 @@ class Player(PlaybackNode):
     def _play(self, source: Source, rate: float) -> None:
         origin = None  # the steady time at which the recording's own time was zero
         try:
-            for entry in source.entries_for_ros():
+            for entry in source.recording_for_ros():
+                if not isinstance(entry, Entry):
+                    continue
                 try:
                     image, info = _messages(entry, entry.read())
                 except FrameError as error:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ..core.errors import SourceError
 from .bags import BAG_METADATA, BAG_SUFFIXES
-from .folders import IMAGE_SUFFIXES, TUM_LIST, files_in, open_plain_folder, open_tum_folder
+from .entries import DamageError, Entry, TfEntry
+from .folders import files_in, open_plain_folder, open_tum_folder
+from .images import IMAGE_SUFFIXES
+from .lists import IMAGE_LIST
 from .ptb import INDEX, PtbFolder
 from .scenes import SCENES
-from .source import DamageError, Entry, Intrinsics, Source
+from .source import Intrinsics, Reading, Source
 from .synthetic import SceneSource
+from .tables import find_file
 
-__all__ = ["DamageError", "Entry", "Source", "open_source"]
+__all__ = ["DamageError", "Entry", "Source", "TfEntry", "open_source"]
 
 
 def open_source(
@@ -21,72 +26,76 @@ def open_source(
     *,
     camera_info_topic: str | None = None,
     scale: float | None = None,
+    depth_scale: float = 0.0,
     rate: float | None = None,
     intrinsics: Intrinsics | None = None,
 ) -> Source:
-    """A built-in scene by its name, or the bag or folder at a path.
+    """A built-in scene by its name, the bag or folder at a path, or images such as `run/a_*.png`.
 
-    The topics apply to bags. `scale` (units in a metre) and `rate` (Hz) describe a plain folder of
-    images, and `intrinsics` (fx, fy, cx, cy) replace the calibration of a bag or folder.
+    The topics apply to bags. `scale` is the units in a metre, and `depth_scale` the setting that
+    stands in for it unless the recording states its own. `rate` (Hz) gives a folder's images their
+    stamps, and `intrinsics` (fx, fy, cx, cy) replace the calibration of a bag or folder.
     """
+    reading = Reading(scale, depth_scale, rate, intrinsics)
     if isinstance(name_or_path, str) and name_or_path in SCENES:
-        if intrinsics:
-            raise SourceError(
-                f"{name_or_path} has its own exact calibration; leave out --intrinsics"
-            )
-        return _open_scene(name_or_path)
+        return _open_scene(name_or_path, reading)
     path = Path(name_or_path).expanduser()
-    if not path.exists():
-        raise SourceError(
-            f"{path} does not exist; give a bag, a folder of images or a scene: {', '.join(SCENES)}"
-        )
-    if path.name in (INDEX, TUM_LIST, BAG_METADATA):
-        path = path.parent
     try:
+        if not path.exists():
+            if "*" in path.name and path.parent.is_dir():
+                return _open_images(path.parent, reading, path.name)
+            raise SourceError(
+                f"{path} does not exist; give a bag, a folder of images or a scene: "
+                + ", ".join(SCENES)
+            )
+        if path.name.lower() in (INDEX, IMAGE_LIST, BAG_METADATA):
+            path = path.parent
         if path.is_file() or files_in(path, BAG_SUFFIXES):
-            return _open_bag(path, topic, camera_info_topic, intrinsics)
-        return _open_folder(path, scale, rate, intrinsics)
+            return _open_bag(path, topic, camera_info_topic, reading)
+        if (path / INDEX).exists():
+            return PtbFolder(path, reading)
+        if listing := find_file(path, IMAGE_LIST):
+            return open_tum_folder(listing, reading)
+        return _open_images(path, reading)
     except OSError as error:
         cause = f"{error.filename or path} cannot be read: {error.strerror}"
         raise SourceError(f"{cause}; check the file and its permissions") from None
 
 
-def _open_scene(name: str) -> Source:
-    if Path(name).is_dir() and files_in(Path(name), (*BAG_SUFFIXES, INDEX, TUM_LIST)):
+def _open_scene(name: str, reading: Reading) -> Source:
+    if reading.intrinsics:
+        raise SourceError(f"{name} has its own exact calibration; leave out --intrinsics")
+    if Path(name).is_dir() and files_in(Path(name), (*BAG_SUFFIXES, INDEX, IMAGE_LIST)):
         raise SourceError(
             f"{name} is both a built-in scene and a recording here; "
             f"write ./{name} for the recording, or run from another folder for the scene"
         )
-    return SceneSource(name)
+    return SceneSource(name, reading)
 
 
 def _open_bag(
-    path: Path, topic: str | None, camera_info_topic: str | None, intrinsics: Intrinsics | None
+    path: Path, topic: str | None, camera_info_topic: str | None, reading: Reading
 ) -> Source:
     try:
         from .bags.source import BagSource
     except ModuleNotFoundError as error:
         raise SourceError(
             f"reading a bag needs {error.name}, which ROS does not install; "
-            "run: python3 -m pip install rosbags"
+            "run: python3 -m pip install mcap rosbags"
         ) from None
     files = [path] if path.is_file() else files_in(path, BAG_SUFFIXES)
-    return BagSource(path, files, topic, camera_info_topic, intrinsics)
+    return BagSource(path, files, topic, camera_info_topic, reading)
 
 
-def _open_folder(
-    folder: Path, scale: float | None, rate: float | None, intrinsics: Intrinsics | None
-) -> Source:
-    if (folder / INDEX).exists():
-        return PtbFolder(folder, intrinsics)
-    if (folder / TUM_LIST).exists():
-        return open_tum_folder(folder, scale, intrinsics)
+def _open_images(folder: Path, reading: Reading, pattern: str = "") -> Source:
     parent = folder.resolve().parent
     if folder.resolve().name == "depth" and (parent / INDEX).exists():
         raise SourceError(f"{folder} holds PTB's bit-rotated images; give {parent} instead")
-    if files_in(folder, IMAGE_SUFFIXES):
-        return open_plain_folder(folder, scale, rate, intrinsics)
-    raise SourceError(
-        f"{folder} holds no recording; give the folder that has the .db3, .mcap or 16-bit .png "
-        f"files, {INDEX} or {TUM_LIST}"
-    )
+    wanted = pattern.lower().replace("[", "[[]") or "*"
+    paths = [path for path in files_in(folder) if fnmatchcase(path.name.lower(), wanted)]
+    if not any(path.name.lower().endswith(IMAGE_SUFFIXES) for path in paths):
+        raise SourceError(
+            f"{folder / pattern} holds no recording; give the folder that has the .db3, .mcap, "
+            f".png, .tiff or .npy files, {INDEX} or {IMAGE_LIST}"
+        )
+    return open_plain_folder(folder, paths, bool(pattern), reading)

@@ -1,10 +1,9 @@
-"""Folders of 16-bit images: plain ones, and the TUM RGB-D layout."""
+"""Folders of depth images: plain ones, and the TUM RGB-D layout."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
@@ -12,34 +11,33 @@ import numpy as np
 
 from ..core.errors import FrameError, SourceError
 from ..core.frame import DepthFrame
+from ..core.transforms import Transform
+from ..core.units import METRES, rescale
 from ..messages.header import SECOND
-from ..messages.lossless import decode_lossless
-from .source import DamageError, Entry, Intrinsics, Source, camera_for
+from .entries import DamageError, Entry, TfEntry
+from .images import read_image
+from .lists import POSE_LIST, holds_poses, read_images, read_poses
+from .series import depth_series
+from .source import Reading, Source, camera_for
+from .tables import find_file
 
-IMAGE_SUFFIXES = (".png", ".tif", ".tiff")
-MILLIMETRES, TUM_SCALE = 1000, 5000  # units in a metre
-TUM_LIST = "depth.txt"
-NUMBER = re.compile(r"([0-9]+(?:\.[0-9]+)?)")
+TUM_SCALE = 5000.0  # units in a metre
+NUMBER = re.compile(r"([0-9]+)")
 
 
 class ImageFolder(Source):
     """Image files, each with its stamp in nanoseconds."""
 
     def __init__(
-        self,
-        folder: Path,
-        kind: str,
-        images: list[tuple[int, Path]],
-        scale: float,
-        intrinsics: Intrinsics | None,
+        self, folder: Path, kind: str, images: list[tuple[int, Path]], reading: Reading
     ) -> None:
         if not images:
             raise SourceError(f"{folder} lists no images; check that it was copied whole")
-        super().__init__(folder.resolve().name, kind, f"16-bit images, {scale:g} units a metre")
+        super().__init__(folder.resolve().name, kind, "16-bit images")
         self.files = [path for _, path in images]
         self._images = images
-        self._scale = scale
-        self._intrinsics = intrinsics
+        self._intrinsics = reading.intrinsics
+        self._poses: list[Transform] = []
 
     def __len__(self) -> int:
         return len(self._images)
@@ -53,93 +51,94 @@ class ImageFolder(Source):
                 f"{missing[0]} ({self._images[missing[0]][1].name}); copy it again for the rest"
             )
 
+    def transforms(self) -> Iterator[TfEntry]:
+        return (TfEntry(pose.stamp, (pose,)) for pose in self._poses)
+
+    def add_poses(self, folder: Path) -> None:
+        """From the folder's `groundtruth.txt`, unless that holds labels."""
+        if not (path := find_file(folder, POSE_LIST)):
+            return
+        self.files.append(path)
+        if holds_poses(path):
+            self._poses = read_poses(path, self._images[0][0], self._images[-1][0])
+            self.has_tf = self.has_moving_tf = bool(self._poses)
+            if not self._poses:
+                self.notes.append(
+                    f"{path} has no pose near the images' times; give both in seconds on one clock"
+                )
+
+    def first_image(self) -> np.ndarray:
+        """The first that can be read."""
+        refusal = None
+        for _, path in self._images:
+            try:
+                return read_image(path)
+            except FrameError as error:
+                refusal = refusal or error
+        raise SourceError(f"no image can be read; the first is {refusal}")
+
     def _read(self, stamp: int, path: Path) -> DepthFrame:
-        depth = self._to_depth(read_image(path))
+        depth = rescale(self._decode(path), self.scale)
         camera = camera_for(depth, self._intrinsics) if self._intrinsics else None
         return DepthFrame(depth, stamp / SECOND, camera)
 
-    def _to_depth(self, units: np.ndarray) -> np.ndarray:
-        if self._scale == MILLIMETRES:
-            return units
-        metres = units / np.float32(self._scale)
-        metres[units == np.iinfo(np.uint16).max] = 0  # "no reading" in any unit
-        return metres
+    def _decode(self, path: Path) -> np.ndarray:
+        return read_image(path)
 
 
-def read_image(path: Path) -> np.ndarray:
-    try:
-        return decode_lossless(path.read_bytes())
-    except OSError as error:
-        raise FrameError(f"{path}: {error.strerror}; check that it was copied whole") from None
-    except FrameError as error:
-        raise FrameError(f"{path}: {error}") from None
-
-
-def natural_order(path: Path) -> list[str | Decimal]:
-    """A sort key under which 2 comes before 10, and 1.25 before 1.5."""
-    parts = NUMBER.split(path.name.lower())
-    return [Decimal(part) if index % 2 else part for index, part in enumerate(parts)]
-
-
-def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """The folder's visible files of these types, in natural order."""
+def files_in(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
+    """The folder's visible files of these types, with 2 before 10."""
     visible = (path for path in folder.iterdir() if not path.name.startswith("."))
     matches = (path for path in visible if path.name.lower().endswith(suffixes) and path.is_file())
-    return sorted(matches, key=natural_order)
+    return sorted(matches, key=_natural_order)
 
 
-def open_plain_folder(
-    folder: Path, scale: float | None, rate: float | None, intrinsics: Intrinsics | None
-) -> Source:
-    paths = _depth_series(folder, files_in(folder, IMAGE_SUFFIXES))
-    if scale is None or rate is None:
+def _natural_order(path: Path) -> list[str | int]:
+    parts = NUMBER.split(path.name.lower())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def open_plain_folder(folder: Path, paths: list[Path], is_chosen: bool, reading: Reading) -> Source:
+    paths = depth_series(folder, paths, is_chosen)
+    source = ImageFolder(folder, "folder of images", _paced(paths, reading.rate or 1), reading)
+    _settle_unit(source, reading, 0.0)
+    if not (reading.rate and source.scale):
         raise SourceError(
-            f"the images in {folder} state neither their unit nor their rate; give both, "
-            "as in --scale 1000 --rate 30 for millimetres at 30 Hz"
+            f"the images in {folder} state neither their unit nor their rate; give both, as in "
+            f"--scale {source.scale or 1000:g} --rate 30 for that many units in a metre at 30 Hz"
         )
-    images = [(round(index / rate * 1e6) * 1000, path) for index, path in enumerate(paths)]
-    source = ImageFolder(folder, "folder of images", images, scale, intrinsics)
-    source.takes = ("scale", "rate")
+    source.order = f"by the numbers in the names: {_span(paths)}"
+    source.takes_rate = True
     return source
 
 
-def _depth_series(folder: Path, paths: list[Path]) -> list[Path]:
-    """The depth images, where colour ones under another pattern of name lie among them."""
-    series: dict[str, list[Path]] = {}
-    for path in paths:
-        series.setdefault(NUMBER.sub("#", path.name.lower()), []).append(path)
-    depth, refusals = {}, []
-    for pattern, members in series.items():
-        for path in {members[0], members[-1]}:  # one of them may be damaged
-            try:
-                read_image(path)
-                depth[pattern] = members
-            except FrameError as error:
-                refusals.append(str(error))
-    if not depth:
-        raise SourceError(min(refusals))
-    if len(depth) > 1 and any(len(members) > 1 for members in depth.values()):
-        raise SourceError(
-            f"{folder} mixes several series of 16-bit images ({', '.join(list(depth)[:5])}); "
-            "give the depth images a folder of their own"
-        )
-    return [path for members in depth.values() for path in members]
-
-
-def open_tum_folder(folder: Path, scale: float | None, intrinsics: Intrinsics | None) -> Source:
-    """`depth.txt` has a stamp in seconds and a file name on each line."""
-    listing = folder / TUM_LIST
-    images = []
-    lines = listing.read_text("utf-8-sig", errors="replace").splitlines()
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if row := re.fullmatch(r"([0-9]{1,10}(?:\.[0-9]*)?)(?:\s+|[;,](?![0-9]+\s)\s*)(.+)", line):
-            images.append((int(Decimal(row[1]) * SECOND), folder / row[2].replace("\\", "/")))
-        elif line and not line.startswith("#"):
-            raise SourceError(
-                f"{listing}, line {number}: {line[:60]!r} is not a time in seconds and a file "
-                "name; correct it, or start it with #"
-            )
-    source = ImageFolder(folder, "TUM RGB-D folder", images, scale or TUM_SCALE, intrinsics)
+def open_tum_folder(listing: Path, reading: Reading) -> Source:
+    images = read_images(listing, needs_stamps=not reading.rate)
+    paths = [path for _, path in images]
+    if reading.rate:
+        images = _paced(paths, reading.rate)
+    source = ImageFolder(listing.parent, "TUM RGB-D folder", images, reading)
+    _settle_unit(source, reading, TUM_SCALE)
+    if not reading.rate:
+        source.add_poses(listing.parent)
+    elif (poses := find_file(listing.parent, POSE_LIST)) and holds_poses(poses):
+        source.notes.append(f"{poses} is not used, since --rate replaces the images' times")
     source.files.append(listing)
-    source.takes = ("scale",)
+    source.order = f"as in {listing.name}: {_span(paths)}"
+    source.takes_rate = True
     return source
+
+
+def _settle_unit(source: ImageFolder, reading: Reading, integer_scale: float) -> None:
+    pixel = source.first_image().dtype
+    source.encoding = f"{8 * pixel.itemsize}-bit {'float ' * (pixel.kind == 'f')}images"
+    source.settle_scale(reading, usual=METRES if pixel.kind == "f" else integer_scale)
+
+
+def _paced(paths: list[Path], rate: float) -> list[tuple[int, Path]]:
+    return [(round(index / rate * 1e6) * 1000, path) for index, path in enumerate(paths)]
+
+
+def _span(paths: list[Path]) -> str:
+    names = [path.name for path in paths]
+    return ", ".join(names if len(names) <= 3 else [*names[:2], "...", names[-1]])

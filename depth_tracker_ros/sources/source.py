@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -17,15 +18,12 @@ from ..core.camera import Camera
 from ..core.errors import SourceError
 from ..core.frame import DepthFrame
 from ..messages.header import SECOND
+from .entries import WORLD_FRAME, DamageError, Entry, TfEntry
+from .placing import place
 
-OPTICAL_FRAME = "camera_depth_optical_frame"  # for sources that name none
 USUAL_RATE = 30.0  # Hz
 
 Intrinsics = tuple[float, ...]  # fx, fy, cx, cy in pixels
-
-
-class DamageError(SourceError):
-    """Part of a recording is missing. Raised after everything that is whole has been given."""
 
 
 class SeveralTopicsError(SourceError):
@@ -40,22 +38,27 @@ class SeveralTopicsError(SourceError):
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One image, which is decoded only when it is read."""
+class Reading:
+    """What the user says of a recording; see `open_source`."""
 
-    stamp: int  # ns, from its header; may repeat or be unfilled
-    time: int  # ns, when it was recorded
-    read: Callable[[], DepthFrame]  # raises FrameError if this image is unusable
-    frame_id: str = OPTICAL_FRAME
+    scale: float | None = None
+    depth_scale: float = 0.0
+    rate: float | None = None
+    intrinsics: Intrinsics | None = None
 
 
 class Source(ABC):
-    """A stream of depth images that can be read any number of times."""
+    """A stream of depth images and any transforms, which can be read any number of times."""
 
     topic = ""  # these two only in a bag
     camera_info_topic = ""
     first_box: Box | None = None
-    takes: tuple[str, ...] = ()  # which of "scale" and "rate" the user may state
+    scale = 0.0  # units in a metre, as recorded; the frames come in the usual ones
+    unit = ""  # these two in words, for the user to check
+    order = ""
+    takes_rate = False
+    has_tf = False
+    has_moving_tf = False
 
     def __init__(self, name: str, kind: str, encoding: str = "") -> None:
         self.name = name
@@ -72,15 +75,43 @@ class Source(ABC):
     def entries(self) -> Iterator[Entry]:
         """Every image in recorded order, usable or not, and then DamageError if any is missing."""
 
+    def transforms(self) -> Iterator[TfEntry]:
+        """Those that are kept apart from the images, in order of time."""
+        return iter(())
+
+    def recording(self) -> Iterator[Entry | TfEntry]:
+        """The images and the transforms together, in recorded order."""
+        streams: list[Iterator[Entry | TfEntry]] = [self.transforms(), self.entries()]
+        return heapq.merge(*streams, key=lambda item: item.time)
+
+    def recording_for_ros(self) -> Iterator[Entry | TfEntry]:
+        """The recording, made later by `ros_delay`."""
+        delay = self.ros_delay
+        return (item.delayed(delay) for item in self.recording())
+
+    def placed(self, world_frame: str = WORLD_FRAME) -> Iterator[Entry]:
+        """The entries, whose frames have their poses in `world_frame` where those are known."""
+        return place(self.recording(), world_frame, self.has_moving_tf)
+
     def __iter__(self) -> Iterator[DepthFrame]:
         """Every frame, stopping with an error at the first that is unusable."""
-        return (entry.read() for entry in self.entries())
+        return (entry.read() for entry in self.placed())
 
-    def entries_for_ros(self) -> Iterator[Entry]:
-        """The entries, made later by `ros_delay`."""
-        delay = self.ros_delay
-        for entry in self.entries():
-            yield replace(entry, stamp=entry.stamp + delay, time=entry.time + delay)
+    def settle_scale(self, reading: Reading, stated: float = 0.0, usual: float = 0.0) -> None:
+        """The user's word on this recording comes first, then its own, and then the setting."""
+        origins = {
+            "--scale": reading.scale,
+            "the recording": stated,
+            "input.depth_scale": reading.depth_scale,
+            "convention": usual,
+        }
+        origin, self.scale = next(((name, n) for name, n in origins.items() if n), ("", 0.0))
+        self.unit = f"{self.scale:g} to a metre, by {origin}"
+        if origin == "the recording" and reading.depth_scale not in (0, stated):
+            self.notes.append(
+                f"{self.name} states {stated:g} units in a metre, so input.depth_scale is not "
+                "used; --scale overrides both"
+            )
 
     @property
     def ros_delay(self) -> int:

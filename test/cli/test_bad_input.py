@@ -84,7 +84,7 @@ def files(tmp_path):
         ("convert bag photos --force", "folder of other things"),
         ("convert bag take#2", "cannot have ?, # or %"),
         (f"{TRACK} --csv /dev/null", "a device"),
-        ("info bag --scale 5000", "--scale and --rate"),
+        ("info bag --rate 30", "states its own rate"),
         ("trak bag", "No such command"),
     ],
 )
@@ -129,4 +129,4 @@ def test_an_interruption_leaves_nothing_behind(tmp_path, interruption):
 def test_an_install_without_rosbags_says_how_to_get_it(tmp_path, files, arguments):
     code = f"sys.modules['rosbags'] = None; sys.exit(main({arguments.split()}))"
     (line,) = python(tmp_path, code).communicate()[1].splitlines()
-    assert line.endswith("pip install rosbags")
+    assert "pip install" in line and line.endswith("rosbags")

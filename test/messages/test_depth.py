@@ -107,18 +107,19 @@ def oversized(side=9000):
     png = bytearray(make.encoded(np.zeros((1, 1), np.uint16)))
     struct.pack_into(">II", png, 16, side, side)
     struct.pack_into(">I", png, 29, zlib.crc32(png[12:29]))
-    tags = [struct.pack("<HHII", tag, 3, 1, n) for tag, n in [(256, side), (257, side), (258, 16)]]
+    values = {256: side, 257: side, 258: 16, 262: 1, 273: 8}  # size, bits, grey, pixels' offset
+    tags = [struct.pack("<HHII", tag, 3, 1, value) for tag, value in values.items()]
     return [
         replace(make.raw(np.zeros((1, 1), np.uint16)), width=side, height=side, step=2 * side),
         make.compressed("png", png),
-        make.compressed("tiff", b"II*\0" + struct.pack("<IH", 8, 3) + b"".join(tags)),
+        make.compressed("tiff", b"II*\0" + struct.pack("<IH", 8, 5) + b"".join(tags) + bytes(4)),
         make.compressed(
             "16UC1; compressedDepth rvl", bytes(12) + struct.pack("<III", side, side, 0)
         ),
     ]
 
 
-@pytest.mark.parametrize("message", oversized())
+@pytest.mark.parametrize("message", oversized() + oversized(12_000) + oversized(30_000))
 def test_a_huge_frame_is_refused_before_it_is_allocated(message):
     tracemalloc.start()
     with pytest.raises(FrameError, match="64 megapixels"):

@@ -12,7 +12,7 @@ from rosbags.typesys import get_types_from_msg
 from depth_tracker_ros import Box, Result, State
 from depth_tracker_ros.core.result import Estimate
 from depth_tracker_ros.messages.results import DEFINITIONS, TOPICS, result_messages
-from depth_tracker_ros.messages.rows import COLUMNS, result_row
+from depth_tracker_ros.messages.rows import COLUMNS, result_rows
 from depth_tracker_ros.sources.bags.types import new_message, typestore
 from support.recordings import header
 
@@ -124,9 +124,9 @@ def test_rows():
     assert ",".join(COLUMNS).startswith(
         "frame,stamp,state,x,y,w,h,confidence,eta,pos_x,pos_y,pos_z,track_id,"
     )
-    seen = dict(zip(COLUMNS, result_row(3, 1.5, SEEN), strict=True))
+    seen = dict(zip(COLUMNS, *result_rows(3, 1.5, [SEEN], ""), strict=True))
     assert [float(seen[name]) for name in ("frame", "w", "eta", "pos_z")] == [3, 80, 0.25, 1.5]
-    lost = dict(zip(COLUMNS, result_row(4, 1.6, Result(State.LOST)), strict=True))
+    lost = dict(zip(COLUMNS, *result_rows(4, 1.6, [Result(State.LOST)], ""), strict=True))
     assert {name for name in COLUMNS if lost[name]} == {"frame", "stamp", "state", "confidence"}
 
 

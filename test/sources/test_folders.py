@@ -82,7 +82,7 @@ def test_ptb_round_trip(ptb):
     source = open_source(ptb)
     assert depths(source) == [9, 9.001, 9.002]
     assert (source.first_box, next(iter(source)).camera) == (wall.TARGET, wall.CAMERA)
-    assert [entry.stamp for entry in source.entries_for_ros()] == [10**9, 1033333000, 1066667000]
+    assert [entry.stamp for entry in source.recording_for_ros()] == [10**9, 1033333000, 1066667000]
     assert (ptb / "labels.csv").read_text().splitlines()[1:3] == ["0,280,180,80,120", "1,,,,"]
 
 

@@ -12,7 +12,7 @@ from ...core.settings import Settings
 from ...core.settings.schema import Declaration
 from ...messages.depth import COMPRESSED_IMAGE, IMAGE
 from ...sources import BAG_METADATA, SCENES, open_source
-from ...sources.source import OPTICAL_FRAME
+from ...sources.entries import OPTICAL_FRAME
 from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process
 from .tracker import SHARED_ARGUMENTS, chosen_parameters, tracker_and_viewer
 

@@ -10,7 +10,7 @@ from ...core.errors import SettingError
 from ...core.settings import DECLARATIONS, Settings
 from ...core.settings.files import read_parameters
 from ...core.settings.schema import Declaration
-from ...sources.source import OPTICAL_FRAME
+from ...sources.entries import OPTICAL_FRAME
 from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process
 
 SHARED_ARGUMENTS = {

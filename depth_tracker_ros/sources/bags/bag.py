@@ -19,6 +19,14 @@ from . import BAG_METADATA
 from .records import Damage, Record, Topic
 from .storage import Storage
 
+DATE = r"\d{4}[-_]\d\d[-_]\d\d-\d\d[-_]\d\d[-_]\d\d"
+# How splits are named: by rosbag2 after Kilted, by ROS 1, and by rosbag2 up to Kilted.
+SPLIT_NAMES = [
+    re.compile(rf"(?P<number>\d+)_(?P<name>.*?)_?{DATE}\..*"),
+    re.compile(rf"(?P<name>.*?){DATE}_(?P<number>\d+)\.bag.*"),
+    re.compile(r"(?P<name>.*)_(?P<number>\d+)\..*"),
+]
+
 
 class Bag:
     """`path` is a folder or one file, and `files` are the storage files found there."""
@@ -27,6 +35,7 @@ class Bag:
         listed, self.stated = _read_metadata(path)
         self.files = listed if any(file.exists() for file in listed) else _one_recording(files)
         self._parts = [(file.name, self._open(file)) for file in self.files]
+        self.missing = [file for file in self.files if not file.exists()]
         self.counts: Counter[Topic] = Counter()
         for _, part in self._parts:
             self.counts.update({} if isinstance(part, Damage) else part.counts)
@@ -79,18 +88,23 @@ def _read_metadata(folder: Path) -> tuple[list[Path], dict[str, int]]:
 
 
 def _one_recording(files: list[Path]) -> list[Path]:
-    """The splits `name_0`, `name_1`... less the packed twin of a file that was unpacked."""
+    """The splits in order, less the packed twin of a file that was unpacked."""
     files = [file for file in files if file.suffix != ".zstd" or file.with_suffix("") not in files]
-    splits = [re.fullmatch(r"(.*)_([0-9]+)(\..*)", file.name) for file in files]
     if len(files) == 1:
         return files
-    if not all(splits) or len({split[1] for split in splits if split}) > 1:
-        names = ", ".join(file.name for file in files[:5])
-        raise SourceError(f"{files[0].parent} holds several recordings ({names}); give one of them")
-    complete, previous = [], None
-    for file, split in zip(files, filter(None, splits), strict=True):
-        if previous is not None and int(split[2]) > previous + 1:  # to be reported as missing
-            complete.append(file.with_name(f"{split[1]}_{previous + 1}{split[3]}"))
-        complete.append(file)
-        previous = int(split[2])
-    return complete
+    for scheme in SPLIT_NAMES:
+        splits = [split for file in files if (split := scheme.fullmatch(file.name))]
+        numbered = {int(split["number"]): split for split in splits}
+        if len(numbered) == len(files) and len({split["name"] for split in splits}) == 1:
+            break
+    else:
+        some = ", ".join(file.name for file in files[:5])
+        raise SourceError(f"{files[0].parent} holds several recordings ({some}); give one of them")
+    names: list[str] = []
+    for number, split in sorted(numbered.items()):
+        if names and number - 1 not in numbered:  # to be reported as missing
+            start, end = split.span("number")
+            absent = f"{split.string[:start]}{number - 1}{split.string[end:]}"
+            names.append(absent if scheme is SPLIT_NAMES[-1] else re.sub(DATE, "*", absent))
+        names.append(split.string)
+    return [files[0].with_name(name) for name in names]

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 import lz4.frame
 
 from ...core.frame import MAX_PIXELS
+from ...messages.transforms import TF_MESSAGE
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -48,7 +49,8 @@ class Damage(NamedTuple):
 
 
 def ros2_type(name: str) -> str:
-    return name.replace("/", "/msg/") if name.count("/") == 1 else name
+    name = name.replace("/", "/msg/") if name.count("/") == 1 else name
+    return TF_MESSAGE if name == "tf/msg/tfMessage" else name  # as it was before tf2
 
 
 def read_up_to(stream: BinaryIO, size: int) -> bytes:

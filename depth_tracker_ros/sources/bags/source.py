@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -11,13 +11,16 @@ from typing import Any
 from ...core.camera import Camera
 from ...core.errors import FrameError
 from ...core.frame import DepthFrame
-from ...messages.depth import decode_camera, decode_depth, decode_frame
-from ...messages.header import SECOND, nanoseconds
-from ..source import DamageError, Entry, Intrinsics, Source, camera_for
+from ...core.units import rescale, usual_scale
+from ...messages.depth import decode_camera, decode_depth
+from ...messages.header import SECOND, nanoseconds, seconds
+from ...messages.transforms import decode_transforms
+from ..entries import DamageError, Entry, TfEntry
+from ..source import Reading, Source, camera_for
 from . import BAG_METADATA
 from .bag import Bag
-from .records import Damage, Record
-from .topics import find_calibrations, find_depth
+from .records import Damage, Record, Topic
+from .topics import find_calibrations, find_depth, find_transforms, find_unit, stated_scale
 from .types import deserialise
 
 
@@ -28,7 +31,7 @@ class BagSource(Source):
         files: list[Path],
         topic: str | None,
         camera_info_topic: str | None,
-        intrinsics: Intrinsics | None,
+        reading: Reading,
     ) -> None:
         self._bag = Bag(path, files)
         self._depth, image = find_depth(self._bag, topic)
@@ -41,11 +44,24 @@ class BagSource(Source):
             *(Path(f"{file}-wal") for file in files),
             files[0].with_name(BAG_METADATA),
         ]
+        if len(self._bag.files) > 1:
+            self.order = ", ".join(file.name for file in self._bag.files[:2]) + " and so on"
 
         self._topics = {self._depth}
+        self._is_static = find_transforms(self._bag, self._depth)  # by TF topic
+        self.has_tf = bool(self._is_static)
+        self.has_moving_tf = not all(self._is_static.values())
+
+        pixels = decode_depth(image)
+        self._unit_topic, stated = find_unit(self._bag, self._depth)
+        self.settle_scale(reading, stated, usual_scale(pixels))
+        self._first_scale = self.scale if reading.scale or stated or reading.depth_scale else 0.0
+        if self._unit_topic and not reading.scale:
+            self._topics.add(self._unit_topic)
+
         self._first_camera: Camera | None = None
-        if intrinsics:
-            self._first_camera = camera_for(decode_depth(image), intrinsics)
+        if reading.intrinsics:
+            self._first_camera = camera_for(pixels, reading.intrinsics)
         else:
             self._choose_calibration(image, camera_info_topic)
 
@@ -66,20 +82,33 @@ class BagSource(Source):
         return self._bag.counts[self._depth]
 
     def entries(self) -> Iterator[Entry]:
-        camera = self._first_camera
+        return (item for item in self._scan(self._topics) if isinstance(item, Entry))
+
+    def recording(self) -> Iterator[Entry | TfEntry]:
+        return self._scan(self._topics | self._is_static.keys())
+
+    def _scan(self, topics: Collection[Topic]) -> Iterator[Entry | TfEntry]:
+        camera, scale = self._first_camera, self._first_scale
         given, first_time, elapsed = 0, 0, 0.0
         damage = ""
-        for item in self._bag.scan(self._topics):
+        for item in self._bag.scan(topics):
             if isinstance(item, Damage):
                 place = f"after frame {given - 1} ({elapsed:.2f} s)" if given else "before frame 0"
                 damage = damage or f"{item.cause} {place}"
             elif item.topic == self._depth:
                 first_time = first_time if given else item.time
                 given, elapsed = given + 1, (item.time - first_time) / SECOND
-                yield _entry(item, camera)
+                yield _entry(item, camera, scale)
             else:
-                with suppress(FrameError):  # the last whole calibration stands
-                    camera = decode_camera(deserialise(item), self.topic)
+                with suppress(FrameError):  # the last whole message stands
+                    message = deserialise(item)
+                    if (is_static := self._is_static.get(item.topic)) is not None:
+                        transforms = tuple(decode_transforms(message, is_static))
+                        yield TfEntry(item.time, transforms, is_static)
+                    elif item.topic == self._unit_topic:
+                        scale = stated_scale(message) or scale
+                    else:
+                        camera = decode_camera(message, self.topic)
 
         stated = max(len(self), self._bag.stated.get(self.topic, 0))
         has_all = given == self._bag.stated.get(self.topic) == stated  # any damage is elsewhere
@@ -90,15 +119,21 @@ class BagSource(Source):
                 f"{cause}, so only {share} frames could be read; "
                 "copy or record it again for the rest"
             )
+        if self._bag.missing:  # with no image in it, it may still have held their transforms
+            raise DamageError(f"{damage}; copy it again")
 
 
-def _entry(record: Record, camera: Camera | None) -> Entry:
+def _entry(record: Record, camera: Camera | None, scale: float) -> Entry:
     try:
         image = deserialise(record)
     except FrameError as error:
         return Entry(0, record.time, partial(_refuse, error))
-    read = partial(decode_frame, image, camera)
+    read = partial(_decode, image, camera, scale)
     return Entry(nanoseconds(image.header.stamp), record.time, read, image.header.frame_id)
+
+
+def _decode(image: Any, camera: Camera | None, scale: float) -> DepthFrame:
+    return DepthFrame(rescale(decode_depth(image), scale), seconds(image.header.stamp), camera)
 
 
 def _refuse(error: FrameError) -> DepthFrame:

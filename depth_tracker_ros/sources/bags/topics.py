@@ -1,7 +1,8 @@
-"""Finding the depth topic and its calibration in a bag."""
+"""Finding the depth topic in a bag, and its calibration, unit and transforms."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -15,12 +16,17 @@ from ...messages.depth import (
     decode_camera,
     decode_depth,
 )
+from ...messages.transforms import TF, TF_MESSAGE, TF_STATIC
 from ..source import SeveralTopicsError
 from .bag import Bag
 from .records import Record, Topic
 from .types import deserialise
 
 TRIES = 30  # unusable messages in a row, after which a topic is taken not to hold depth
+FLOAT = "std_msgs/msg/Float32"
+# The RealSense SDK's recorder has a layout of its own.
+REALSENSE_IMAGE = re.compile(r"(?P<stream>(?P<sensor>.*/sensor_\d+)/\w+)/image/data")
+REALSENSE_UNIT = re.compile(r"/option/Depth[ _]Units/value")
 
 
 def find_depth(bag: Bag, name: str | None) -> tuple[Topic, Any]:
@@ -52,7 +58,9 @@ def find_calibrations(bag: Bag, depth: Topic, image: Any, name: str | None) -> d
     """The candidates with their first messages: the named topic, the one beside the depth topic,
     or else all that have the image's frame and size."""
     infos = [topic for topic in bag.counts if topic.type == CAMERA_INFO]
-    chosen = _named(infos, name or camera_info_topic_for(depth.name))
+    layout = REALSENSE_IMAGE.fullmatch(depth.name)
+    beside = f"{layout['stream']}/info/camera_info" if layout else camera_info_topic_for(depth.name)
+    chosen = _named(infos, name or beside)
     if chosen:
         return _first_messages(bag, chosen)[0]
     if name:
@@ -68,6 +76,39 @@ def find_calibrations(bag: Bag, depth: Topic, image: Any, name: str | None) -> d
     }
 
 
+def find_unit(bag: Bag, depth: Topic) -> tuple[Topic | None, float]:
+    """The topic that states the depth's unit, and its first word on the units in a metre."""
+    sensor = layout["sensor"] if (layout := REALSENSE_IMAGE.fullmatch(depth.name)) else ""
+    units = [
+        topic
+        for topic in bag.counts
+        if topic.type == FLOAT and REALSENSE_UNIT.fullmatch(topic.name.removeprefix(sensor))
+    ]
+    for topic, message in _first_messages(bag, units)[0].items():
+        return topic, stated_scale(message)
+    return None, 0.0
+
+
+def stated_scale(unit: Any) -> float:
+    """From the metres in a unit, less a float32's rounding; 0 if that cannot be right."""
+    return float(f"{1 / unit.data:.6g}") if 1e-7 < unit.data <= 1 else 0.0
+
+
+def find_transforms(bag: Bag, depth: Topic) -> dict[Topic, bool]:
+    """Whether each is static: TF's own two topics, or else those in the camera's namespace."""
+    found = {}
+    for name in (TF, TF_STATIC):
+        spaces = {
+            full.removesuffix(name): topic
+            for topic in bag.counts
+            if topic.type == TF_MESSAGE and (full := f"/{topic.name.lstrip('/')}").endswith(name)
+        }
+        around = [space for space in spaces if f"/{depth.name.lstrip('/')}".startswith(f"{space}/")]
+        if around:
+            found[spaces[min(around, key=len)]] = name == TF_STATIC
+    return found
+
+
 def _first_messages(
     bag: Bag, topics: Collection[Topic]
 ) -> tuple[dict[Topic, Any], dict[Topic, FrameError]]:
@@ -79,7 +120,7 @@ def _first_messages(
             tries[record.topic] -= 1
             try:
                 message = deserialise(record)
-                if record.topic.type != CAMERA_INFO:
+                if record.topic.type in (IMAGE, COMPRESSED_IMAGE):
                     decode_depth(message)
                 found[record.topic], tries[record.topic] = message, 0
             except FrameError as error:

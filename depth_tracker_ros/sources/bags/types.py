@@ -13,6 +13,7 @@ from rosbags.typesys.store import Typestore
 
 from ...core.errors import FrameError
 from ...messages import results, vision_msgs
+from ...messages.depth import IMAGE
 from .records import MAX_MESSAGE, ZSTD_MAGIC, Record, decompress
 
 
@@ -40,7 +41,7 @@ def deserialise(record: Record) -> Any:
     type_name = record.topic.type
     try:
         if record.is_ros1:
-            data = typestore().ros1_to_cdr(data, type_name)
+            data = _from_ros1(data, type_name)
         elif data[:4] == ZSTD_MAGIC:
             data = decompress("zstd", data, MAX_MESSAGE)
         return typestore().deserialize_cdr(data, type_name)
@@ -49,3 +50,12 @@ def deserialise(record: Record) -> Any:
             f"the message is cut off, damaged or over {MAX_MESSAGE // 10**6} MB; "
             "check the recording"
         ) from None
+
+
+def _from_ros1(data: bytes, type_name: str) -> memoryview:
+    try:
+        return typestore().ros1_to_cdr(data, type_name)
+    except SerdeError:
+        if type_name != IMAGE:
+            raise
+        return typestore().ros1_to_cdr(data[:-4], IMAGE)  # RealSense's recorder appends a float

@@ -1,0 +1,43 @@
+"""What a recording is made of: images and transforms, and perhaps damage at its end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from ..core.errors import SourceError
+from ..core.frame import DepthFrame
+from ..core.transforms import Placement, Transform
+
+OPTICAL_FRAME, WORLD_FRAME = "camera_depth_optical_frame", "odom"  # for sources that name none
+
+
+class DamageError(SourceError):
+    """Part of a recording is missing. Raised after everything that is whole has been given."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One image, which is decoded only when it is read."""
+
+    stamp: int  # ns, from its header; may repeat or be unfilled
+    time: int  # ns, when it was recorded
+    read: Callable[[], DepthFrame]  # raises FrameError if this image is unusable
+    frame_id: str = OPTICAL_FRAME
+    placement: Placement = field(default_factory=Placement)  # filled by `Source.placed`
+
+    def delayed(self, delay: int) -> Entry:
+        return replace(self, stamp=self.stamp + delay, time=self.time + delay)
+
+
+@dataclass(frozen=True)
+class TfEntry:
+    """One message of `/tf` or `/tf_static`."""
+
+    time: int  # ns, when it was recorded
+    transforms: tuple[Transform, ...]
+    is_static: bool = False
+
+    def delayed(self, delay: int) -> TfEntry:
+        later = tuple(each._replace(stamp=each.stamp + delay) for each in self.transforms)
+        return replace(self, time=self.time + delay, transforms=later)

@@ -1,3 +1,4 @@
+import tracemalloc
 from contextlib import suppress
 
 import numpy as np
@@ -111,3 +112,27 @@ def test_the_labels_of_the_bear(real_data):
     labels = read_labels(real_data / "ptb/bear_front/bear_front.txt")
     assert list(labels) == list(range(281))
     assert None in labels.values()
+
+
+@pytest.mark.parametrize("form", ["clean", "no header", "PTB", "VOT"])
+def test_memory_is_a_small_multiple_of_the_file(saved, form):
+    row = {"PTB": "280,180,80,120,{1}\n", "VOT": "280,180,80,120\n"}.get(
+        form, "{0},280,180,80,120\n"
+    )
+    rows = "".join(row.format(n, n + 1) for n in range(30_000))
+    path = saved("frame,x,y,w,h\n" * (form == "clean") + rows)
+    tracemalloc.start()
+    labels = read_labels(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (len(labels), labels[29_999]) == (30_000, Box(280, 180, 80, 120))
+    assert peak < 6 * path.stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("piece", "times", "limit"),
+    [("0\n", 5_000_001, "5 million lines"), ("1,", 10**6, "100000 char")],
+)
+def test_a_file_past_a_limit_is_refused(saved, piece, times, limit):
+    with pytest.raises(SourceError, match=limit):
+        read_labels(saved(piece * times))

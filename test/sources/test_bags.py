@@ -1,13 +1,19 @@
 import shutil
 import sqlite3
+import struct
 from contextlib import closing, suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from mcap.exceptions import McapError
+from mcap.reader import NonSeekingReader
+from rosbags import rosbag1
 
 from depth_tracker_ros.core.errors import FrameError, SourceError
 from depth_tracker_ros.sources import DamageError, open_source
+from depth_tracker_ros.sources.bags import rescue
+from depth_tracker_ros.sources.bags.types import new_message
 from support import recordings as make
 from support import wall
 from support.recordings import DEPTH, FORMS, INFO
@@ -233,3 +239,98 @@ def test_the_real_raw_and_compressed_bags_hold_the_same_pixels(real_data):
     (compressed,) = open_source(real_data / "bags/ctu_compressedDepth.bag")
     assert raw.depth.shape == (240, 424) and raw.depth.any()
     assert np.array_equal(raw.depth, compressed.depth)
+
+
+@pytest.mark.parametrize("form", ["mcap", "sqlite3"])
+def test_bags_that_rosbag2_recorded(real_data, form):
+    frames = list(open_source(real_data / f"bags/five_{form}"))
+    assert len(frames) == 5 and all(frame.has_readings for frame in frames)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_healthy_bag_needs_no_rescue(tmp_path, monkeypatch, form):
+    for module in (rescue.mcap, rescue.ros1, rescue.sqlite):
+        monkeypatch.delattr(module, "scan")
+    assert read(make.write(tmp_path / "bag", messages(), form)) == WHOLE
+
+
+@pytest.mark.parametrize("form", ["sqlite3", "mcap", "mcap storage", "ros1"])
+def test_images_keep_their_order_when_the_recorder_s_clock_is_set_back(tmp_path, form):
+    order = [*range(10, 14), *range(8, 12)]
+    assert read(make.write(tmp_path / "bag", messages(order), form)) == (order, None)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "rosbag2_2026_01_31-12_00_00_{n}.mcap",
+        "{n}_run_2_2026_10_25-02_{minute:02}_00.mcap",  # local time, which may go back
+        "{n}_rosbag2_2026_10_25-02_{minute:02}_00.db3.zstd",
+        "run_2026-10-25-02-{minute:02}-00_{n}.bag",
+    ],
+)
+def test_splits_under_every_naming_scheme(tmp_path, name):
+    form = {"mcap": "mcap", "zstd": "sqlite3 file", "bag": "ros1"}[name.rpartition(".")[2]]
+    (folder := tmp_path / "run").mkdir()
+    files = [folder / name.format(n=n, minute=(50 + n) % 60) for n in range(12)]
+    for n, file in enumerate(files):
+        bag = make.write(tmp_path / f"part{n}", messages([2 * n, 2 * n + 1]), form)
+        make.storage_file(bag).rename(file)
+    assert read(folder) == WHOLE
+    files[3].unlink()
+    assert "is missing after frame 5" in read(folder)[1]
+    shutil.copy(files[0], folder / files[0].name.replace("2026", "2027"))
+    with pytest.raises(SourceError, match="several recordings"):
+        open_source(folder)
+
+
+def test_the_libraries_alone_lose_whole_frames_of_a_cut_off_file(tmp_path):
+    """Why `rescue` opens MCAP's chunks, ROS 1's records and SQLite's pages itself."""
+    files = {
+        form: make.storage_file(make.write(tmp_path / form, messages(), form))
+        for form in ("mcap", "ros1")
+    }
+    small = ((DEPTH, make.raw(IMAGES[0, :40, :40], number)) for number in range(2000))
+    files["sqlite3"] = make.storage_file(make.write(tmp_path / "long", small))
+    for form, file in files.items():
+        make.cut(file, 0.25 if form == "sqlite3" else 0.5)
+
+    found = []
+    with files["mcap"].open("rb") as file, suppress(McapError):
+        found.extend(NonSeekingReader(file).iter_messages([DEPTH], log_time_order=False))
+    assert 0 < len(found) < len(read(files["mcap"])[0])
+    with pytest.raises(rosbag1.ReaderError):
+        rosbag1.Reader(files["ros1"]).open()
+    with closing(sqlite3.connect(f"{files['sqlite3'].as_uri()}?immutable=1", uri=True)) as database:
+        database.execute("PRAGMA writable_schema=ON")
+        with pytest.raises(sqlite3.DatabaseError, match="malformed"):
+            database.execute("SELECT data FROM messages").fetchone()
+
+
+def realsense(path, units, tail=b""):
+    """As the SDK's recorder lays it out: a unit for each frame, and colour of the same size."""
+    sensor = "/device_0/sensor_0"
+    recorded = [
+        (f"{sensor}/Depth_0/info/camera_info", make.info(CAMERA)),
+        ("/device_0/sensor_1/Color_0/info/camera_info", make.info(replace(CAMERA, fx=1.0))),
+    ]
+    for number, unit in enumerate(units):
+        option = new_message("std_msgs/msg/Float32", data=unit)
+        image = make.raw(np.full((240, 320), round(1.5 / unit), np.uint16), number, "mono16")
+        recorded.append((f"{sensor}/option/Depth Units/value", option, 10**9 * number + 1))
+        recorded.append((f"{sensor}/Depth_0/image/data", image, 10**9 * number + 2))
+    return make.write(path, recorded, "ros1", image_tail=tail)
+
+
+@pytest.mark.parametrize("tail", [b"", struct.pack("<f", 1e-4)], ids=["older SDK", "newer SDK"])
+def test_a_realsense_bag_states_its_unit(tmp_path, tail):
+    source = open_source(realsense(tmp_path / "bag", [1e-4, 1e-3, 2.5e-4], tail))
+    assert [(f.metres()[0, 0], f.calibration) for f in source] == [(1.5, CAMERA)] * 3
+    assert source.unit == "10000 to a metre, by the recording"
+
+
+def test_a_stated_unit_yields_to_the_scale_but_not_to_the_setting(tmp_path):
+    bag = realsense(tmp_path / "bag", [1e-4])
+    assert next(iter(open_source(bag, scale=5000))).metres()[0, 0] == 3
+    source = open_source(bag, depth_scale=5000)
+    assert next(iter(source)).metres()[0, 0] == 1.5 and "input.depth_scale" in source.notes[0]

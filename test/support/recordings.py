@@ -6,10 +6,11 @@ from array import array
 import cv2
 import numpy as np
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from depth_tracker_ros.messages.depth import COMPRESSED_IMAGE, IMAGE, camera_info_message
 from depth_tracker_ros.messages.header import header_message, nanoseconds
+from depth_tracker_ros.messages.transforms import TF_MESSAGE
 from depth_tracker_ros.sources.bags.types import new_message, typestore
 
 DEPTH = "/camera/depth/image_raw"
@@ -87,12 +88,15 @@ def info(camera, index=0, frame_id="optical"):
     return camera_info_message(new_message, header(index, frame_id), camera)
 
 
-def write(path, messages, form="sqlite3"):
-    """A bag of (topic, message) pairs, recorded at their stamps. Returns its path."""
+def write(path, messages, form="sqlite3", image_tail=b""):
+    """The path of a new bag of (topic, message, time). With no time, a message's stamp is used."""
     storage, _, compression = form.upper().partition(" ")
     store = typestore()
     if storage == "ROS1":
         path, store = path.with_suffix(".bag"), get_typestore(Stores.ROS1_NOETIC)
+        store.register(
+            get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_MESSAGE)
+        )
         writer = rosbag1.Writer(path)
         if compression:
             writer.set_compression(writer.CompressionFormat[compression])
@@ -102,14 +106,14 @@ def write(path, messages, form="sqlite3"):
         writer.set_compression(mode, rosbag2.CompressionFormat.ZSTD)
     connections = {}
     with writer:
-        for topic, message in messages:
+        for topic, message, *time in messages:
             kind = message.__msgtype__
             if topic not in connections:
                 connections[topic] = writer.add_connection(topic, kind, typestore=store)
             data = typestore().serialize_cdr(message, kind)
             if storage == "ROS1":
-                data = typestore().cdr_to_ros1(data, kind)
-            writer.write(connections[topic], nanoseconds(message.header.stamp), data)
+                data = bytes(typestore().cdr_to_ros1(data, kind)) + image_tail * (kind == IMAGE)
+            writer.write(connections[topic], *time or [nanoseconds(message.header.stamp)], data)
     return path
 
 

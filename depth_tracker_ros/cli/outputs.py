@@ -26,7 +26,7 @@ class Outputs:
     """
 
     def __init__(self, inputs: Iterable[Path] = (), force: bool = False) -> None:
-        self._inputs = {Path(path).resolve() for path in inputs}
+        self._inputs = list(inputs)
         self._force = force
         self._outputs: dict[Path, _Output] = {}
 
@@ -66,7 +66,7 @@ class Outputs:
         return stage / target.name
 
     def _check_replaceable(self, path: Path, target: Path, author: str, is_named: bool) -> None:
-        if any(source.is_relative_to(target) for source in self._inputs):
+        if any(source.resolve().is_relative_to(target) for source in self._inputs):
             raise OutputError(f"{path} is or holds an input; choose another name")
         if target.is_dir():
             if not author:

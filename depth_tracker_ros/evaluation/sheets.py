@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..sources.tables import MAX_TITLE_LINES, SEPARATORS, Line, Table
+from ..sources.tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment
 
 MAX_COORDINATE = 100_000  # px
 MAX_FRAME = 2**53
@@ -55,7 +55,7 @@ class Sheet(Table):
     def __iter__(self) -> Iterator[Line]:
         """Every line but the empty ones and comments."""
         for number, cells in self.split(self._separator, self._first):
-            if cells not in ([], [""]) and not cells[0].startswith("#"):
+            if cells not in ([], [""]) and not is_comment(cells):
                 yield number, cells
 
     def records(self, *names: str) -> Iterator[tuple[int, int, list[str]]]:

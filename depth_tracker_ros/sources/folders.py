@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,8 @@ from ..core.transforms import Transform
 from ..core.units import METRES, rescale
 from ..messages.header import SECOND
 from .entries import DamageError, Entry, TfEntry
-from .images import read_image
-from .lists import POSE_LIST, holds_poses, read_images, read_poses
+from .images import MAX_IMAGES, read_image
+from .lists import IMAGE_LIST, POSE_LIST, holds_poses, read_images, read_poses
 from .series import depth_series
 from .source import Reading, Source, camera_for
 from .tables import find_file
@@ -66,6 +68,11 @@ class ImageFolder(Source):
                 self.notes.append(
                     f"{path} has no pose near the images' times; give both in seconds on one clock"
                 )
+        elif find_file(folder, IMAGE_LIST):  # in that layout, the name promises poses
+            self.notes.append(
+                f"{path} is taken for labels; for poses, give each row a time in seconds, "
+                "tx ty tz and a unit quaternion qx qy qz qw"
+            )
 
     def first_image(self) -> np.ndarray:
         """The first that can be read."""
@@ -88,7 +95,11 @@ class ImageFolder(Source):
 
 def files_in(folder: Path, suffixes: tuple[str, ...] = ("",)) -> list[Path]:
     """The folder's visible files of these types, with 2 before 10."""
-    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
+    with os.scandir(folder) as listing:
+        names = [entry.name for entry in islice(listing, MAX_IMAGES + 1)]
+    if len(names) > MAX_IMAGES:
+        raise SourceError(f"{folder} holds over {MAX_IMAGES:,} files; split it")
+    visible = (folder / name for name in names if not name.startswith("."))
     matches = (path for path in visible if path.name.lower().endswith(suffixes) and path.is_file())
     return sorted(matches, key=_natural_order)
 

@@ -11,6 +11,7 @@ from ..core.frame import MAX_PIXELS, check_size
 from ..messages.lossless import ColourError, decode_lossless
 
 IMAGE_SUFFIXES = (".png", ".tif", ".tiff", ".npy")
+MAX_IMAGES = 1_000_000  # in a folder: nine hours at 30 Hz
 MAX_FILE_SIZE = 8 * MAX_PIXELS + 2**20  # bytes: the largest frame, as doubles
 
 

@@ -15,7 +15,8 @@ from ..core.rigid import quaternion_of
 from ..core.transforms import Transform
 from ..messages.header import SECOND
 from .entries import OPTICAL_FRAME, WORLD_FRAME
-from .tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, trimmed
+from .images import IMAGE_SUFFIXES, MAX_IMAGES
+from .tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment, trimmed
 
 IMAGE_LIST, POSE_LIST = "depth.txt", "groundtruth.txt"
 POSE_COLUMNS = ("stamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw")
@@ -31,7 +32,7 @@ TIME_COLUMN = re.compile(r"time|stamp|^t$|^sec")
 
 def read_images(path: Path, needs_stamps: bool = True) -> list[tuple[int, Path]]:
     """Each image's stamp in nanoseconds, and its file."""
-    table = Table(path)
+    table = Table(path, MAX_IMAGES)
     header, separator, rows = _rows(table, _lists_an_image)
     images, lines = [], []
     marks: set[str] = set()  # of decimals; with both kinds, a comma may be a separator
@@ -136,14 +137,14 @@ def _rows(
     first, order = min(starts)
     separator, header = SEPARATORS[order], []
     for line, cells in table.split(separator, 0, first - 1):
-        if not _is_comment(cells) and any(cells) and NUMBER.fullmatch(cells[0]):
-            first = min(first, line)  # a faulty row, which is not to be passed over as a title
+        if not is_comment(cells) and _is_faulty_row(trimmed(cells)):
+            first = min(first, line)
         elif "stamp" in (names := _column_names(cells)):
             header = names
     rows = (
         (line, trimmed(cells))
         for line, cells in table.split(separator, first - 1)
-        if any(cells) and not _is_comment(cells) and not _is_header(cells, header)
+        if any(cells) and not is_comment(cells) and not _is_header(cells, header)
     )
     return header, separator, rows
 
@@ -153,11 +154,14 @@ def _opening(table: Table, separator: str) -> Iterator[Line]:
     texts = enumerate(table.texts())
     start = next((index for index, text in texts if text.strip()[:1] not in ("", "#")), 0)
     lines = table.split(separator, start, start + MAX_TITLE_LINES)
-    return ((line, cells) for line, cells in lines if not _is_comment(cells))
+    return ((line, cells) for line, cells in lines if not is_comment(cells))
 
 
-def _is_comment(cells: list[str]) -> bool:
-    return bool(cells) and cells[0].startswith("#")
+def _is_faulty_row(cells: list[str]) -> bool:
+    """Not to be passed over as a title."""
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+    has_image = len(cells) <= 3 and any(cell.lower().endswith(IMAGE_SUFFIXES) for cell in cells)
+    return has_image or 2 * numbers > len(cells)
 
 
 def _is_header(cells: list[str], header: list[str]) -> bool:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ..core.box import Box
-from ..core.errors import SettingError, SourceError
+from ..core.errors import FrameError, SettingError, SourceError
 from ..core.frame import DepthFrame
 from ..core.settings import DECLARATIONS
 from ..core.units import MILLIMETRES
@@ -21,11 +21,14 @@ from .lists import POSE_LIST, write_poses
 from .source import Reading
 
 INDEX, FIRST_BOX, LABELS = "frames.json", "init.txt", "labels.csv"
+MAX_INDEX = 50_000_000  # bytes: a million frames, with colour
 ROTATION = 3  # bits by which a PNG's millimetres are rotated to the left
 
 
 class PtbFolder(ImageFolder):
     def __init__(self, folder: Path, reading: Reading) -> None:
+        if (folder / INDEX).stat().st_size > MAX_INDEX:
+            raise SourceError(f"{folder / INDEX} is over {MAX_INDEX // 10**6} MB; split the folder")
         try:
             index = json.loads((folder / INDEX).read_bytes())
             # The list, not the folder, gives the frames: a file may be used twice.
@@ -34,7 +37,7 @@ class PtbFolder(ImageFolder):
             if reading.intrinsics is None and "K" in index:
                 (fx, _, cx), (_, fy, cy), _ = index["K"]
                 reading = replace(reading, intrinsics=tuple(map(float, (fx, fy, cx, cy))))
-        except (ValueError, KeyError, TypeError, OverflowError) as error:
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise SourceError(
                 f"{folder / INDEX} is not a PTB frame list ({type(error).__name__}: {error}); "
                 "check that it was copied whole"
@@ -48,7 +51,8 @@ class PtbFolder(ImageFolder):
             self._read_first_box(folder / FIRST_BOX)
 
     def _read_first_box(self, path: Path) -> None:
-        text = path.read_text("utf-8-sig", errors="replace").strip()[:200]
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(200).strip()
         try:
             numbers = DECLARATIONS["target.box"].checked(str(path), text)
             self.first_box = Box(*numbers) if numbers else None
@@ -57,6 +61,8 @@ class PtbFolder(ImageFolder):
 
     def _decode(self, path: Path) -> np.ndarray:
         units = read_image(path)
+        if units.dtype != np.uint16:
+            raise FrameError(f"{path} is not a 16-bit PNG, as PTB's are; copy it again")
         return (units >> ROTATION) | (units << 16 - ROTATION)
 
 

@@ -14,9 +14,10 @@ MAX_BYTES = 200_000_000  # seven hours of results at 30 Hz
 MAX_LINES = 5_000_000  # two days of labels at 30 Hz
 MAX_LINE = 100_000  # characters
 MAX_TITLE_LINES = 50
-BLOCK = 2**20  # characters
+BLOCK = 2**16  # characters
 SEPARATORS = ("\t", ";", "|", ",", " ")  # a comma or space may also be part of a cell
 SWALLOWED_ROW = re.compile(r"\n[\d.]+[\t;|, ]")
+CELL_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 Line = tuple[int, list[str]]  # its number in the file, and its cells
 
@@ -24,7 +25,7 @@ Line = tuple[int, list[str]]  # its number in the file, and its cells
 class Table:
     """Streams the file, so memory does not grow with it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, max_lines: int = MAX_LINES) -> None:
         self.path = path
         if path.stat().st_size > MAX_BYTES:
             raise self.error(f"it is over {MAX_BYTES // 10**6} MB; split it")
@@ -35,8 +36,8 @@ class Table:
                     raise self.error(
                         "it is a workbook or other binary file, or UTF-16; save it as CSV"
                     )
-                if (lines := lines + block.count("\n")) > MAX_LINES:
-                    raise self.error(f"it has over {MAX_LINES // 10**6} million lines; split it")
+                if (lines := lines + block.count("\n")) > max_lines:
+                    raise self.error(f"it has over {max_lines // 10**6} million lines; split it")
 
     def texts(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
         """The lines from index `start`, each with a line end and no space around it."""
@@ -71,6 +72,11 @@ def trimmed(cells: list[str]) -> list[str]:
     while end and not cells[end - 1]:
         end -= 1
     return cells[:end]
+
+
+def is_comment(cells: list[str]) -> bool:
+    """A spreadsheet's errors start with # too."""
+    return bool(cells) and cells[0].startswith("#") and not CELL_ERROR.fullmatch(cells[0])
 
 
 def find_file(folder: Path, *names: str) -> Path | None:

@@ -65,6 +65,7 @@ def test_a_title_in_an_old_encoding_does_no_harm(saved):
         (CLEAN + "3,1,2,3,four", "line 5.*'four' is not a number"),
         (CLEAN + "3,1,5,2,3,4", "line 5.*decimals with a point"),
         (CLEAN + "2,1,2,3,4", "also on line 4"),
+        (CLEAN + "#REF!,1,2,3,4", "line 5.*not a number"),
         (CLEAN + "2.5,1,2,3,4", "not a frame"),
         (CLEAN + "1.000,1,2,3,4", "thousands"),
         (CLEAN + '3,1,2,3,"4\n4,1,2,3,4\n', "quotation mark"),

@@ -124,3 +124,13 @@ def test_a_real_ptb_sequence(real_data):
     source = open_source(real_data / "ptb/bear_front")
     assert (len(source), source.first_box) == (295, Box(186, 176, 104, 144))
     assert 0.55 < np.median(next(iter(source)).sample(source.first_box, 9, 9)) < 0.75
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"), [("frames.json", "50 MB"), ("groundtruth.txt", "200 MB")]
+)
+def test_a_list_past_its_limit_is_refused(ptb, name, limit):
+    with (ptb / name).open("wb") as file:
+        file.truncate(10**9)
+    with pytest.raises(SourceError, match=f"over {limit}"):
+        open_source(ptb)

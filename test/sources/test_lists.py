@@ -27,13 +27,16 @@ def columns(text, arrange):
 FORMS = {
     "TUM": lambda text: "# a title, 2 takes\n" * 80 + f"# {text}",
     "no header": lambda text: text.partition("\n")[2].rstrip(),
+    "title": lambda text: f"2 carts in the hall\n\n{text}",
     "Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n").replace("/", "\\"),
     "old Mac": lambda text: text.replace("\n", "\r"),
     "lined up": lambda text: text.replace(" ", "  \t ").replace("\n", " \n  "),
     "commas": lambda text: text.replace(" ", ", "),
     "decimal commas": lambda text: text.replace(".", ",").replace(",png", ".png"),
     "semicolons": lambda text: "sep=;\n" + FORMS["decimal commas"](text).replace(" ", ";"),
-    "spreadsheet": lambda text: "Hall run,,\n,,\n" + columns(text, lambda c: [*c, ""]) + ",,\n\n",
+    "spreadsheet": lambda text: (
+        "3 people in a hall,,\n,,\n" + columns(text, lambda c: [*c, ""]) + ",,\n\n"
+    ),
     "quoted": lambda text: columns(text, lambda cells: [f'"{cell}"' for cell in cells]),
     "other order": lambda text: columns(text, lambda cells: cells[::-1]),
     "commented order": lambda text: "# " + columns(text, lambda c: c[::-1]).replace(",", " "),
@@ -83,12 +86,16 @@ def test_a_name_may_have_spaces(saved):
         ("0 a.png\n1 b.png\n2 c.png", "not seconds"),
         ("1.31E+09 a.png\n1.31E+09 b.png\n1.31E+09 c.png", "rounded"),
         ("1.0\n1.1 b.png", "line 1"),
+        ("time,file\nn/a,a.png\n1.1,b.png", "line 2"),
+        ("1.0,a.png\n#REF!,b.png", "line 2"),
+        ("\n" * 1_000_001, "over 1 million lines"),
         ("1.0 a.png\n1.1", "line 2"),
         ("1.0 a.png\nl.1 b.png", "line 2"),
         ("1.0 rgb/a.png 1.0 depth/a.png", "line 1"),
         ("a.png\nb.png", "lists no images"),
         (IMAGES.encode("utf-16"), "UTF-16"),
     ],
+    ids=lambda value: repr(value[:30]),
 )
 def test_a_doubtful_list_of_images_is_refused_with_the_cause(saved, text, cause):
     with pytest.raises(SourceError, match=cause):
@@ -122,6 +129,7 @@ def test_poses_at_other_times_and_in_any_order_are_interpolated(folder, saved):
 def test_other_rows_are_labels(folder, saved, labels):
     path = saved(labels, "groundtruth.txt")
     assert find_labels(folder) == path and not open_source(folder).has_tf
+    assert "taken for labels" in open_source(folder).notes[0]
 
 
 def test_a_pose_that_was_not_measured_is_absent_and_a_faulty_row_is_named(folder, saved):

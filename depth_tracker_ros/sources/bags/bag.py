@@ -19,8 +19,9 @@ from . import BAG_METADATA
 from .records import Damage, Record, Topic
 from .storage import Storage
 
+MAX_METADATA = 5_000_000  # bytes: twenty thousand splits
 DATE = r"\d{4}[-_]\d\d[-_]\d\d-\d\d[-_]\d\d[-_]\d\d"
-# How splits are named: by rosbag2 after Kilted, by ROS 1, and by rosbag2 up to Kilted.
+# How splits are named: by rosbag2 in its newest releases, by ROS 1, and by rosbag2 before.
 SPLIT_NAMES = [
     re.compile(rf"(?P<number>\d+)_(?P<name>.*?)_?{DATE}\..*"),
     re.compile(rf"(?P<name>.*?){DATE}_(?P<number>\d+)\.bag.*"),
@@ -77,7 +78,12 @@ class Bag:
 
 def _read_metadata(folder: Path) -> tuple[list[Path], dict[str, int]]:
     """The listed files, and the stated number of messages by topic. Neither is needed to read."""
-    with suppress(OSError, yaml.YAMLError, KeyError, TypeError, ValueError):
+    with suppress(OSError, yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError):
+        if (folder / BAG_METADATA).stat().st_size > MAX_METADATA:
+            raise SourceError(
+                f"{folder / BAG_METADATA} is over {MAX_METADATA // 10**6} MB; "
+                "move it away, and the bag is read without it"
+            )
         bag = yaml.safe_load((folder / BAG_METADATA).read_bytes())["rosbag2_bagfile_information"]
         files = [folder / Path(name).name for name in bag["relative_file_paths"]]
         counts: Counter[str] = Counter()

@@ -57,8 +57,8 @@
     # (m/s).
     target.max_speed: 3.0
 
-    # `latest` skips frames to bound the latency; `all` skips none, for replay. Give one of latest,
-    # all.
+    # `latest` skips frames to bound the latency; `all` keeps a backlog, for replay. Give one of
+    # latest, all.
     input.queue: "latest"
 
     # QoS of the depth subscription; `auto` follows the publisher. Give one of auto, reliable,
@@ -69,8 +69,16 @@
     # 3600 (s).
     input.timeout: 1.0
 
+    # Report a camera that sends nothing. A replay turns it off, as it may pause. Give true or
+    # false.
+    input.watchdog: true
+
     # How old a frame a stamped box may belong to. Give a number from 0 to 10 (s).
     input.history: 2.0
+
+    # Units of depth in a metre; 0 means 1000 for 16-bit images and 1 for float ones. Give a number
+    # from 0 to 1000000000.
+    input.depth_scale: 0.0
 
     # Refuse raw 11-bit Kinect disparity that is labelled as millimetres. Give true or false.
     input.check_disparity: true

@@ -22,6 +22,7 @@ CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 
 PIXEL_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 ENCODINGS = {"uint16": "16UC1", "float32": "32FC1", "uint8": "bgr8"}
+MAX_CAMERAS = 16
 QUANTISATION = struct.Struct("<4xff")  # opens a compressedDepth payload: metres = A / (q - B)
 
 
@@ -85,6 +86,7 @@ def decode_camera(info: Any, depth_topic: str = "") -> Camera:
     (fx, _, cx), (_, fy, cy) = matrix[:2, :3].tolist()
     bin_x, bin_y = max(info.binning_x, 1), max(info.binning_y, 1)
     roi = info.roi
+    crop = roi.x_offset // bin_x, roi.y_offset // bin_y, info.width // bin_x, info.height // bin_y
     return Camera(
         (roi.width or info.width) // bin_x,
         (roi.height or info.height) // bin_y,
@@ -94,7 +96,28 @@ def decode_camera(info: Any, depth_topic: str = "") -> Camera:
         (cy - roi.y_offset) / bin_y,
         tuple(map(float, info.d)) if any(info.d) and not is_rectified else (),
         info.distortion_model or "plumb_bob",
+        crop if roi.width and roi.height else None,
     )
+
+
+class Calibrations:
+    """The newest `CameraInfo` for each frame, since two cameras may share a topic."""
+
+    def __init__(self, depth_topic: str = "") -> None:
+        self._depth_topic = depth_topic
+        self._cameras: dict[str, Camera] = {}  # the newest last
+
+    def add(self, info: Any) -> None:
+        frame_id = info.header.frame_id.lstrip("/")
+        self._cameras.pop(frame_id, None)
+        self._cameras[frame_id] = decode_camera(info, self._depth_topic)
+        if len(self._cameras) > MAX_CAMERAS:
+            del self._cameras[next(iter(self._cameras))]
+
+    def of(self, frame_id: str) -> Camera | None:
+        """Or else the newest of all: some drivers name another frame there, or none."""
+        newest = next(reversed(self._cameras.values()), None)
+        return self._cameras.get(frame_id.lstrip("/"), newest)
 
 
 def camera_info_topic_for(depth_topic: str) -> str:
@@ -121,13 +144,15 @@ def image_message(new: Builder, header: Any, pixels: np.ndarray) -> Any:
 
 
 def camera_info_message(new: Builder, header: Any, camera: Camera) -> Any:
-    k = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1.0]])
-    whole_image = {"x_offset": 0, "y_offset": 0, "height": 0, "width": 0, "do_rectify": False}
+    x, y, width, height = camera.crop or (0, 0, camera.width, camera.height)
+    k = np.array([[camera.fx, 0, camera.cx + x], [0, camera.fy, camera.cy + y], [0, 0, 1.0]])
+    roi_width, roi_height = (camera.width, camera.height) if camera.crop else (0, 0)
+    roi = {"x_offset": x, "y_offset": y, "height": roi_height, "width": roi_width}
     return new(
         CAMERA_INFO,
         header=header,
-        height=camera.height,
-        width=camera.width,
+        height=height,
+        width=width,
         distortion_model=camera.distortion_model,
         d=array("d", camera.distortion or [0.0] * 5),
         k=k.ravel(),
@@ -135,5 +160,5 @@ def camera_info_message(new: Builder, header: Any, camera: Camera) -> Any:
         p=np.column_stack([k, np.zeros(3)]).ravel(),
         binning_x=0,
         binning_y=0,
-        roi=new("sensor_msgs/msg/RegionOfInterest", **whole_image),
+        roi=new("sensor_msgs/msg/RegionOfInterest", **roi, do_rectify=False),
     )

@@ -14,38 +14,44 @@ MAX_OFFSET = 0.1  # s; a detector's camera is not synchronous with ours, and we 
 
 
 class History:
-    """Frames in order of arrival, each with the box that the current track had on it."""
+    """Frames in order of arrival, each with the box that the current track had on it.
+
+    A frame's own stamp is on a clock that only rises. It is found by its camera's stamp.
+    """
 
     def __init__(self) -> None:
         self._boxes: dict[DepthFrame, Box | None] = {}
         self._frames: deque[DepthFrame] = deque()
+        self._stamps: deque[float] = deque()
 
     @property
-    def newest(self) -> DepthFrame | None:
-        return self._frames[-1] if self._frames else None
+    def newest_stamp(self) -> float | None:
+        return self._stamps[-1] if self._stamps else None
 
-    def add(self, frame: DepthFrame, seconds: float) -> None:
-        """Keep `frame`, and drop what is more than `seconds` older."""
+    def add(self, frame: DepthFrame, stamp: float, seconds: float) -> None:
+        """Keep `frame` under its camera's `stamp`, and drop what is more than `seconds` older."""
         frames = self._frames
         frames.append(frame)
+        self._stamps.append(stamp)
         capacity = min(MAX_FRAMES, MAX_BYTES // frame.depth.nbytes) if seconds else 1
         while len(frames) > 1 and (
             len(frames) > capacity
-            or not frames[0].stamp  # nobody can ask for an unfilled stamp
+            or not self._stamps[0]  # nobody can ask for an unfilled stamp
             or frame.stamp - frames[0].stamp > seconds
         ):
+            self._stamps.popleft()
             self._boxes.pop(frames.popleft(), None)
 
     def since(self, stamp: float | None) -> list[DepthFrame]:
         """The frame nearest to `stamp` and all that came after it; the newest for None."""
-        frames = list(self._frames)
+        frames, stamps = list(self._frames), list(self._stamps)
         if stamp is None:
             return frames[-1:]
-        index = min(range(len(frames)), key=lambda i: abs(frames[i].stamp - stamp))
-        if abs(frames[index].stamp - stamp) > MAX_OFFSET:
+        index = min(range(len(stamps)), key=lambda i: abs(stamps[i] - stamp))
+        if abs(stamps[index] - stamp) > MAX_OFFSET:
             raise TargetError(
-                f"no frame has the stamp {stamp:.3f}: those kept run from {frames[0].stamp:.3f} "
-                f"to {frames[-1].stamp:.3f}; use the camera's clock, raise input.history, "
+                f"no frame has the stamp {stamp:.3f}: those kept run from {stamps[0]:.3f} "
+                f"to {stamps[-1]:.3f}; use the camera's clock, raise input.history, "
                 "or leave the stamp at zero for the newest frame"
             )
         return frames[index:]
@@ -61,4 +67,5 @@ class History:
 
     def clear(self) -> None:
         self._frames.clear()
+        self._stamps.clear()
         self.forget_boxes()

@@ -8,23 +8,29 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..core.box import Box
-from ..core.errors import TargetError
+from ..core.errors import FrameError, TargetError
 from ..core.frame import DepthFrame
-from ..core.result import Result, State
+from ..core.result import Estimate, Result, State
 from ..core.settings import Settings
-from .clock import FrameClock
-from .disparity import refuse_raw_disparity
 from .history import History
+from .readings import refuse_raw_disparity, unit_fault
 from .selection import nearest_object, object_at
-from .timeline import Timeline
+from .timeline import USUAL_PERIOD, Event, Tick, Timeline
 from .tracker import NO_TARGET, Tracker, check_area
 
 PENDING = "the target is pending: it starts when its frame arrives"
+REPEATED = "the camera repeats one image under one stamp; restart its driver"
 SEARCH_PERIOD = 0.5  # s between looks for the nearest object, which cost more than tracking
 SAME_MOMENT = 0.01  # s
 MAX_LEAD = 2.0  # s by which a box may come before its frame
 SAME_OBJECT = 0.6  # IoU
+
+
+class OtherCameraError(FrameError):
+    """The frame is from a second camera, and says nothing of the track."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class _Request:
 
 
 class Session:
-    """Chooses targets, gives each an id, and goes idle when time jumps backwards.
+    """Chooses targets, gives each an id, and goes idle when the images are no longer the same film.
 
     The `set_` methods return the result on the newest frame, or None if the target waits for its
     frame. They raise `TargetError` for a target that cannot be followed, and the track goes on.
@@ -49,7 +55,10 @@ class Session:
         self._ids = ids or itertools.count(1)
         self._history = History()
         self._timeline = Timeline()
-        self._clock = FrameClock(0.0)
+        self.tick = Tick(Event.NEXT, USUAL_PERIOD)  # of the newest frame
+        self.unit_fault = ""  # likewise
+        self.camera_pose: np.ndarray | None = None  # likewise, if the estimate is in the world
+        self._origin: DepthFrame | None = None  # where the configured target started
         self._pending: _Request | None = None
         self._configured_is_due = bool(settings.target.box or settings.target.point)
         reason = PENDING if self._configured_is_due else NO_TARGET
@@ -57,30 +66,49 @@ class Session:
         self._lost_for = 0.0
         self._since_search = math.inf
 
-    def process(self, frame: DepthFrame) -> Result:
-        """Track one frame.
+    @property
+    def pose_jumps(self) -> int:
+        """Since the track started."""
+        return self._tracker.pose_jumps
 
+    def process(
+        self, frame: DepthFrame, frame_id: str = "", arrival: float | None = None
+    ) -> Result:
+        """Track one frame, which came or was recorded at `arrival` seconds.
+
+        A repeated frame changes nothing, and is skipped once that has lasted `input.timeout`.
         `FrameError`: the frame was skipped. `TargetError`: a target that waited for this frame was
         refused and is dropped; the frame was still tracked, and `result` holds the outcome.
         """
         if self.settings.input.check_disparity:
             refuse_raw_disparity(frame)
-        if self._timeline.went_back(frame):
-            self._start_over()
-        self._history.add(frame, self.settings.input.history)
+        if not self._is_new(frame, frame_id, arrival):
+            return self.result
+        self.unit_fault = unit_fault(frame)
+        tidy = self._tidied(frame)
+        self.camera_pose = tidy.pose
+        self._history.add(tidy, frame.stamp, self.settings.input.history)
         if self.result.state is not State.IDLE:
-            self._record(frame, self._tracker.update(frame), self.result.track_id)
+            self._record(tidy, self._tracker.update(tidy), self.result.track_id)
 
-        elapsed = self._clock.advance(frame.stamp)
+        elapsed = self.tick.elapsed
         self._lost_for = self._lost_for + elapsed if self.result.state is State.LOST else 0.0
         self._since_search += elapsed
         try:
-            self._choose_target(frame)
+            self._choose_target(frame, tidy)
         except TargetError as error:
             if self.result.state is State.IDLE:
-                self.result = Result(State.IDLE, reason=str(error))
+                self.result = Result(State.IDLE, reason=self.unit_fault or str(error))
             raise
-        return self.result
+        return replace(self.result, reason=self.unit_fault) if self.unit_fault else self.result
+
+    def result_after(self, silence: float, reason: str) -> Result:
+        """What can be said after `silence` seconds with no frame. It changes nothing."""
+        last = self.result
+        if last.state is State.IDLE:
+            return last
+        estimate = last.estimate and _aged(last.estimate, silence, self.settings.target.max_speed)
+        return Result(State.LOST, track_id=last.track_id, reason=reason, estimate=estimate)
 
     def set_target(
         self, box: Box, stamp: float | None = None, *, may_keep_id: bool = False
@@ -111,20 +139,68 @@ class Session:
         self._tracker.apply(settings)
         self.settings = settings
 
-    def _choose_target(self, frame: DepthFrame) -> None:
+    def _is_new(self, frame: DepthFrame, frame_id: str, arrival: float | None) -> bool:
+        """Act on what the frame is to the one before."""
+        timeline, timeout = self._timeline, self.settings.input.timeout
+        followed = timeline.frame_id
+        self.tick = timeline.advance(frame, frame_id, arrival, patience=timeout)
+        match self.tick.event:
+            case Event.REPEAT if timeline.silence > timeout:
+                raise FrameError(REPEATED)
+            case Event.REPEAT:
+                return False
+            case Event.OTHER_CAMERA:
+                raise OtherCameraError(
+                    f"a second camera, {frame_id!r}, shares the topic with {followed!r}, which is "
+                    "followed; give each camera a topic of its own"
+                )
+            case Event.NEW_CAMERA:
+                self._origin = None
+                self._start_over(
+                    f"the camera {followed!r} fell silent, and {frame_id!r} took over; "
+                    "set the target again"
+                )
+            case Event.CLOCK_SET:
+                self._history.clear()  # a stamp would now name two frames
+            case Event.SEEK:
+                reason = "time jumped backwards; set the target again"
+                if self._origin:
+                    self._configured_is_due = True
+                    reason += (
+                        f", or wait for the stamp {self._origin.stamp:.3f}, where it first started"
+                    )
+                self._start_over(reason)
+        return True
+
+    def _tidied(self, frame: DepthFrame) -> DepthFrame:
+        """The frame on a clock that only rises, and without what cannot be trusted."""
+        if self.unit_fault:
+            frame = replace(frame, camera=None)
+        if self.tick.event is Event.CLOCK_SET and frame.pose is not None:
+            frame = replace(frame, pose=None)  # it was looked up under a stamp that may be wrong
+        time = self._timeline.time
+        return frame if time == frame.stamp else replace(frame, stamp=time)
+
+    def _choose_target(self, frame: DepthFrame, tidy: DepthFrame) -> None:
         target = self.settings.target
         if self._pending:
             if self._can_serve(self._pending) and frame.has_readings:
                 request, self._pending = self._pending, None
                 self._start(request)
-        elif self._configured_is_due and not self._timeline.origin:
+        elif self._configured_is_due and not self._origin:
             if frame.has_readings:
-                self._timeline.origin = frame
+                self._origin = frame
                 self._start_configured()
-        elif self._configured_is_due and self._timeline.is_origin(frame):
+        elif self._configured_is_due and self._is_origin(frame):
             self._start_configured()
         elif target.nearest and self._since_search >= SEARCH_PERIOD and self._wants_a_target():
-            self._start_nearest(frame)
+            self._start_nearest(tidy)
+
+    def _is_origin(self, frame: DepthFrame) -> bool:
+        if not self._origin or frame.stamp != self._origin.stamp:
+            return False
+        # Zero may be an unfilled stamp, so only the pixels can say that it is the same moment.
+        return bool(frame.stamp) or np.array_equal(frame.depth, self._origin.depth, equal_nan=True)
 
     def _wants_a_target(self) -> bool:
         patience = self.settings.target.restart_after or math.inf
@@ -158,15 +234,17 @@ class Session:
         return None if self._pending else self.result
 
     def _can_serve(self, request: _Request) -> bool:
-        newest = self._history.newest
-        if not newest:
+        newest = self._history.newest_stamp
+        if newest is None:
             return False
         # A stamp far ahead is from another clock; serving it gets it refused, with the reason.
-        return not (request.stamp and SAME_MOMENT < request.stamp - newest.stamp <= MAX_LEAD)
+        return not (request.stamp and SAME_MOMENT < request.stamp - newest <= MAX_LEAD)
 
     def _start(self, request: _Request) -> None:
         """Start on the request's frame, then catch up with the frames that came since."""
         first, *later = self._history.since(request.stamp)
+        if self.unit_fault and not first.has_readings:
+            raise TargetError(self.unit_fault)
         box = request.locate(first)
         result = self._tracker.start(first, box)
         tracked = self._history.box_on(first)
@@ -183,19 +261,28 @@ class Session:
         self.result = replace(result, track_id=track_id)
         self._history.note_box(frame, result.box)
 
-    def _start_over(self) -> None:
-        """After a jump the old box would be on whatever happens to be there now."""
+    def _start_over(self, reason: str) -> None:
+        """The old box would be on whatever happens to be there now."""
         self._history.clear()
         self._pending = None
         self._since_search = math.inf
-        self._clock = FrameClock(self._timeline.newest)
-        reason = "time jumped backwards; set the target again"
-        if origin := self._timeline.origin:
-            self._configured_is_due = True
-            reason += f", or wait for the stamp {origin.stamp:.3f}, where it first started"
         self._go_idle(reason)
 
     def _go_idle(self, reason: str) -> None:
         self._tracker.reset()
         self._history.forget_boxes()
         self.result = Result(State.IDLE, reason=reason)
+
+
+def _aged(estimate: Estimate, seconds: float, max_speed: float) -> Estimate:
+    """Where it was, with no velocity, and in bounds that have grown by what it could have run."""
+    reach = max_speed * seconds
+    variances = np.repeat([reach**2, max_speed**2], 3) / 3  # uniform within ± each
+    return replace(
+        estimate,
+        velocity=(0.0, 0.0, 0.0),
+        covariance=estimate.covariance + np.diag(variances),
+        unseen=estimate.unseen + seconds,
+        lower=tuple(np.subtract(estimate.lower, reach).tolist()),
+        upper=tuple(np.add(estimate.upper, reach).tolist()),
+    )

@@ -16,10 +16,10 @@ from ..tracking.machine import StateMachine
 from ..tracking.odometry import Odometry
 from ..tracking.protocol import Match
 from ..tracking.surface import is_featureless, surface_depth
-from .clock import FrameClock
 from .estimator import Estimator
 from .measurement import measure
 from .methods import METHODS, RECOVERIES
+from .timeline import Timeline
 
 NO_TARGET = "no target has been chosen"
 MIN_SIDE = 6  # px; fewer show no shape
@@ -51,7 +51,8 @@ class Tracker:
         strategy = RECOVERIES[settings.recovery]
         recovery = strategy(frame, box, settings, rng) if strategy else None
         self._machine = StateMachine(method, recovery, settings)
-        self._clock = FrameClock(frame.stamp)
+        self._timeline = Timeline()
+        self._timeline.advance(frame, arrival=frame.stamp)
         self._elapsed = 0.0  # since the last frame that was tracked
         self._shape = frame.depth.shape
         self._odometry = Odometry(frame)
@@ -68,7 +69,7 @@ class Tracker:
     def update(self, frame: DepthFrame) -> Result:
         if not self._machine:
             return Result(State.IDLE, reason=NO_TARGET)
-        elapsed = self._clock.advance(frame.stamp)
+        elapsed = self._timeline.advance(frame, arrival=frame.stamp).elapsed
         self._elapsed += elapsed
         self._odometry.advance(frame, elapsed, self._boxes)
         self._estimator.predict(elapsed)

@@ -5,35 +5,13 @@ from __future__ import annotations
 import math
 import statistics
 from collections import deque
+from collections.abc import Iterable
+from itertools import pairwise
+
+from ..pipeline.timeline import MAX_DROP_OUT, Event, Tick
 
 WINDOW = 90  # frames
-MAX_GAP = 10.0  # s; a longer one is a pause or a seek
-MIN_PERIOD = 0.002  # s
-
-
-class Cadence:
-    """The steps between a topic's stamps."""
-
-    def __init__(self) -> None:
-        self._newest = 0.0
-        self._steps: deque[float] = deque(maxlen=WINDOW)
-
-    @property
-    def period(self) -> float:
-        """The lower quartile, since losses only ever lengthen a step."""
-        steps = sorted(self._steps)
-        return steps[len(steps) // 4] if len(steps) >= 3 else math.inf
-
-    def step(self, stamp: float) -> float:
-        """Seconds since the newest stamp; 0 for one that is unfilled, repeated, late or a jump."""
-        step = stamp - self._newest
-        is_ordinary = self._newest and MIN_PERIOD < step < MAX_GAP
-        if stamp and not -1 < step <= 0:
-            self._newest = stamp
-        if not is_ordinary:
-            return 0.0
-        self._steps.append(step)
-        return step
+MIN_PERIOD = 0.002  # s; stamps that are closer were given on delivery, in a burst
 
 
 class Flow:
@@ -43,24 +21,35 @@ class Flow:
         self.received = 0
         self.unusable = 0
         self.dropped = 0
-        self._images = Cadence()
-        self._infos = Cadence()
+        self._unusable_since = 0  # the last frame that was tracked
+        self._steps: deque[float] = deque(maxlen=WINDOW)
+        self._info_stamps: deque[float] = deque(maxlen=WINDOW // 3)
         self._missing: deque[int] = deque(maxlen=WINDOW)
         self._arrivals: deque[float] = deque(maxlen=WINDOW)
         self._costs: deque[float] = deque(maxlen=WINDOW)
 
     def note_info(self, stamp: float) -> None:
         """`camera_info` is small and gets through, so it shows the rate that images should have."""
-        self._infos.step(stamp)
+        self._info_stamps.append(stamp)
 
-    def note_image(self, stamp: float, arrival: float, cost: float) -> None:
-        """`arrival` is on the steady clock; `cost` is the seconds that the frame took."""
-        period = min(self._images.period, self._infos.period)
-        missing = max(round(self._images.step(stamp) / period) - 1, 0)
+    def note_unusable(self) -> None:
+        self.received += 1
+        self.unusable += 1
+        self._unusable_since += 1
+
+    def note_frame(self, tick: Tick, start: float, cost: float) -> None:
+        """`start` is on the steady clock; `cost` is the seconds that the frame took."""
+        missing = 0
+        if tick.event is Event.NEXT and self._costs and tick.elapsed < MAX_DROP_OUT:
+            info_steps = (later - earlier for earlier, later in pairwise(sorted(self._info_stamps)))
+            period = min(_period(self._steps), _period(info_steps))
+            missing = max(round(tick.elapsed / period) - 1 - self._unusable_since, 0)
+            self._steps.append(tick.elapsed)
         self.received += 1
         self.dropped += missing
+        self._unusable_since = 0
         self._missing.append(missing)
-        self._arrivals.append(arrival)
+        self._arrivals.append(start)
         self._costs.append(cost)
 
     @property
@@ -78,3 +67,9 @@ class Flow:
     def dropped_share(self) -> float:
         missing = sum(self._missing)
         return missing / (missing + len(self._missing)) if missing else 0.0
+
+
+def _period(steps: Iterable[float]) -> float:
+    """The lower quartile, since losses only ever lengthen a step."""
+    ordered = sorted(step for step in steps if step > MIN_PERIOD)
+    return ordered[len(ordered) // 4] if len(ordered) >= 3 else math.inf

@@ -6,24 +6,27 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.lifecycle import LifecycleNode
 
 from ..core.result import Result, State
-from ..pipeline.session import PENDING
+from ..pipeline.session import PENDING, Session
 from .input import DepthInput
 from .log import QuietLog
 from .targets import set_target_command
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 MAX_DROPPED_SHARE = 0.1
+MAX_BACKLOG = 30  # images
 BUSY = 0.7  # share of the time spent on frames, above which the node itself is the bottleneck
+SLOW = "the node is slower than the camera; lower the camera's rate, or use a faster method"
 
 
 class Health:
-    def __init__(self, node: LifecycleNode) -> None:
+    def __init__(self, node: LifecycleNode, session: Session) -> None:
         self._node = node
+        self._session = session
         self._log = QuietLog(node)
         self._name = node.get_fully_qualified_name().lstrip("/")
         self._publisher = node.create_lifecycle_publisher(DiagnosticArray, "/diagnostics", 10)
         self._reported: Result | None = None
-        self._unusable = 0
+        self._unusable = self._overflow = self._jumps = 0  # at the last report
 
     def note(self, result: Result, source: DepthInput) -> None:
         """Report a change of state or of target at once."""
@@ -36,7 +39,7 @@ class Health:
         self._log_change(result)
         self._reported = result
         array = DiagnosticArray(
-            status=[self._tracking(result, source), self._input(source, silence)]
+            status=[self._tracking(result, source), self._input(source, silence), self._tf(source)]
         )
         array.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(array)
@@ -70,16 +73,24 @@ class Health:
         )
 
     def _input(self, source: DepthInput, silence: str) -> DiagnosticStatus:
-        flow = source.flow
+        flow, backlog = source.flow, source.backlog
         level, message = OK, "images arrive" if flow.received else "waiting for the first image"
         if silence:
             level, message = ERROR, silence
             self._log.warning(silence)
+        elif self._session.unit_fault:
+            level, message = ERROR, self._session.unit_fault
+            self._log.warning(message)
+        elif backlog.overflow > self._overflow:
+            level, message = ERROR, f"the backlog is full, and its oldest images are dropped: {SLOW}"
+            self._log.warning(message)
+        elif len(backlog) > MAX_BACKLOG:
+            level, message = WARN, f"a backlog of {len(backlog)} images waits: {SLOW}"
         elif flow.unusable > self._unusable:
             level, message = WARN, f"skipped an image: {source.fault}"
         elif flow.dropped_share > MAX_DROPPED_SHARE and not source.is_lossless:
             level, message = WARN, f"{flow.dropped_share:.0%} of frames dropped: {_remedy(source)}"
-        self._unusable = flow.unusable
+        self._unusable, self._overflow = flow.unusable, backlog.overflow
         return self._status(
             "input",
             level,
@@ -92,6 +103,32 @@ class Health:
             frames_dropped=flow.dropped,
             frames_skipped=flow.unusable,
             last_skip_reason=source.fault,
+            backlog=len(backlog),
+        )
+
+    def _tf(self, source: DepthInput) -> DiagnosticStatus:
+        world, placement = self._session.settings.world_frame, source.placement
+        fault, jumps = source.tf_fault or placement.fault, self._session.pose_jumps
+        camera = source.header.frame_id if source.header else "the camera"
+        level, message = OK, f"estimates are in {world}"
+        if fault:
+            level, message = WARN, f"TF: {fault}"
+        elif jumps > self._jumps:
+            level, message = WARN, f"TF: the pose in {world} jumped, as when odometry is reset"
+        elif placement.pose is None:
+            cause = f"TF does not join {camera} to {world}" if world else "world_frame is empty"
+            message = f"estimates are relative to the camera: {cause}"
+        if level != OK:
+            self._log.warning(message)
+        source.tf_fault, self._jumps = "", jumps
+        return self._status(
+            "tf",
+            level,
+            message,
+            source,
+            estimate_frame=camera if placement.pose is None else world,
+            knows_up=placement.up is not None,
+            pose_jumps=jumps,
         )
 
     def _status(
@@ -108,7 +145,7 @@ class Health:
 
 def _remedy(source: DepthInput) -> str:
     if source.flow.cost * source.flow.rate > BUSY:
-        return "the node is slower than the camera; lower the camera's rate, or use a faster method"
+        return SLOW
     if source.images.reliability == "best_effort":
         return (
             "best effort loses large images; make the publisher reliable, or start it with this "

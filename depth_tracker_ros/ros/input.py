@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
-from ..core.camera import Camera
 from ..core.errors import FrameError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
 from ..core.transforms import Placement
+from ..core.units import rescale
 from ..messages.depth import (
     COMPRESSED_IMAGE,
     IMAGE,
+    Calibrations,
     camera_info_topic_for,
-    decode_camera,
-    decode_frame,
+    decode_depth,
 )
 from ..messages.header import seconds
+from ..pipeline.session import OtherCameraError
+from ..pipeline.timeline import Tick
 from .backlog import Arrival
 from .flow import Flow
 from .inbox import Inbox
@@ -34,22 +35,27 @@ INFO_QUEUE = 10
 
 
 class DepthInput:
-    """Subscribes for as long as the node is active. `on_frame` may raise `FrameError`."""
+    """Subscribes for as long as the node is active.
+
+    `on_frame` also gets the steady time at which the image came. It may raise `FrameError`.
+    """
 
     def __init__(
-        self, node: Node, settings: Settings, on_frame: Callable[[Header, DepthFrame], None]
+        self, node: Node, settings: Settings, on_frame: Callable[[Header, DepthFrame, float], Tick]
     ) -> None:
         self.topic = node.resolve_topic_name(settings.depth_topic)
         self.flow = Flow()
-        self.header: Header | None = None  # of the newest image
-        self.placement = Placement()  # of the newest image
+        self.header: Header | None = None  # of the followed camera's newest image
+        self.placement = Placement()  # of the newest frame that was tracked
+        self.tf_fault = ""  # the newest, until someone has reported it
         self.fault = ""  # of the newest image that was unusable
+        self.is_faulty = False  # only such images have come since the last usable one
         self.silence = 0.0  # s since the last usable frame
         self._node = node
         self._log = QuietLog(node)
         self._on_frame = on_frame
-        self._camera: Camera | None = None
-        self._faulty_since_usable = False
+        self._calibrations = Calibrations(self.topic)
+        self._scale = settings.input.depth_scale
         self._keeps_all = settings.input.queue == "all"
         is_compressed = self.topic.endswith(("/compressedDepth", "/compressed"))
         self._type = COMPRESSED_IMAGE if is_compressed else IMAGE
@@ -85,7 +91,7 @@ class DepthInput:
     def why_silent(self) -> str:
         """Why no usable frame comes, with the remedy."""
         types = {publisher.topic_type for publisher in self.images.publishers}
-        if types and self._faulty_since_usable:
+        if types and self.is_faulty:
             return f"no usable image on {self.topic}: {self.fault}"
         if not types:
             cause = "nothing publishes it; start the camera, or set depth_topic"
@@ -106,25 +112,33 @@ class DepthInput:
 
     def _read_infos(self) -> None:
         for info in self._infos.take_waiting():
-            self._camera = decode_camera(info, self.topic)
-            self.flow.note_info(seconds(info.header.stamp))
+            self._calibrations.add(info)
+            if self.header is None or info.header.frame_id == self.header.frame_id:
+                self.flow.note_info(seconds(info.header.stamp))
 
-    def _track(self, waiting: Arrival) -> None:
-        arrival = time.monotonic()
-        image, _, placement = waiting
-        self.header, self.placement = image.header, placement
+    def _track(self, arrival: Arrival) -> None:
+        start, header = time.monotonic(), arrival.image.header
         self._read_infos()
         try:
-            frame = decode_frame(image, self._camera)
-            if placement.up is not None:
-                frame = replace(frame, pose=placement.pose, up=placement.up)
-            self._on_frame(image.header, frame)
+            tick = self._on_frame(header, self._decode(arrival), arrival.time)
         except FrameError as error:
-            self.flow.unusable += 1
+            self.flow.note_unusable()
             self.fault = str(error)
-            self._faulty_since_usable = True
             self._log.warning(f"Skipped an image on {self.topic}: {error}")
+            if not isinstance(error, OtherCameraError):
+                self.header, self.is_faulty = header, True
         else:
-            self.silence = 0.0
-            self._faulty_since_usable = False
-        self.flow.note_image(seconds(image.header.stamp), arrival, time.monotonic() - arrival)
+            self.flow.note_frame(tick, start, time.monotonic() - start)
+            self.header, self.is_faulty, self.silence = header, False, 0.0
+            self.placement = arrival.placement
+            self.tf_fault = arrival.placement.fault or self.tf_fault
+
+    def _decode(self, arrival: Arrival) -> DepthFrame:
+        image, _, placement = arrival
+        return DepthFrame(
+            rescale(decode_depth(image), self._scale),
+            seconds(image.header.stamp),
+            self._calibrations.of(image.header.frame_id),
+            placement.pose,
+            placement.up,
+        )

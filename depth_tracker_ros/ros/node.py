@@ -9,10 +9,11 @@ import cv2
 from rclpy.clock import Clock, ClockType
 from std_msgs.msg import Header
 
-from ..core.errors import TargetError
+from ..core.errors import FrameError, TargetError
 from ..core.frame import DepthFrame
-from ..core.result import Result, State
-from ..pipeline.session import Session
+from ..core.result import Result
+from ..pipeline.session import REPEATED, Session
+from ..pipeline.timeline import Event, Tick
 from .health import Health
 from .input import DepthInput
 from .lifecycle import SturdyLifecycleNode, run
@@ -42,7 +43,7 @@ class TrackerNode(SturdyLifecycleNode):
             check_topic(self, "camera_info_topic", settings.camera_info_topic)
         self._session = Session(settings, self._ids)
         self._output = undo.enter_context(closing(Output(self, settings)))
-        self._health = undo.enter_context(closing(Health(self)))
+        self._health = undo.enter_context(closing(Health(self, self._session)))
         self._targets = undo.enter_context(closing(TargetInput(self, self._session)))
 
     def activate(self, undo: ExitStack) -> None:
@@ -60,26 +61,29 @@ class TrackerNode(SturdyLifecycleNode):
         undo.callback(self.destroy_timer, timer)
         self.get_logger().info(f"Listening to {self._input.topic}")
 
-    def _on_frame(self, header: Header, frame: DepthFrame) -> None:
+    def _on_frame(self, header: Header, frame: DepthFrame, arrival: float) -> Tick:
+        session = self._session
         try:
-            result = self._session.process(frame)
+            result = session.process(frame, header.frame_id, arrival)
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
-            result = self._session.result
+            result = session.result
+        if session.tick.event is Event.REPEAT:
+            raise FrameError(REPEATED)
         self._publish(header, result)
         self._health.note(result, self._input)
-        self._output.publish_debug_image(header, frame, result)
+        self._output.publish_debug_image(header, frame, [result])
+        return session.tick
 
     def _publish(self, header: Header, result: Result) -> None:
         class_id = self._session.settings.target.class_id
-        self._output.publish(header, [result], class_id, self._input.placement.pose)
+        self._output.publish(header, [result], class_id, self._session.camera_pose)
 
     def _on_tick(self) -> None:
-        timeout = self._session.settings.input.timeout
-        was_silent = self._input.silence > timeout
+        was_silent = self._is_silent()
         self._input.tick(1 / TICKS_A_SECOND)
         self._targets.tick()
-        is_silent = self._input.silence > timeout
+        is_silent = self._is_silent()
         self._ticks = 0 if is_silent and not was_silent else (self._ticks + 1) % TICKS_A_SECOND
         if self._ticks:
             return
@@ -88,11 +92,14 @@ class TrackerNode(SturdyLifecycleNode):
         else:
             self._health.report(self._session.result, self._input)
 
+    def _is_silent(self) -> bool:
+        settings, source = self._session.settings.input, self._input
+        return source.silence > settings.timeout and (settings.watchdog or source.is_faulty)
+
     def _report_silence(self) -> None:
         """The track is kept, and goes on when the frames do."""
-        result, reason = self._session.result, self._input.why_silent()
-        if result.state is not State.IDLE:
-            result = Result(State.LOST, track_id=result.track_id, reason=reason)
+        reason = self._input.why_silent()
+        result = self._session.result_after(self._input.silence, reason)
         if last := self._input.header:
             now = self.get_clock().now()
             header = Header(

@@ -70,11 +70,11 @@ class Output:
             markers = marker_array(header, results, class_id, world_frame)
             self._publishers["markers"].publish(markers)
 
-    def publish_debug_image(self, header: Header, frame: DepthFrame, result: Result) -> None:
+    def publish_debug_image(self, header: Header, frame: DepthFrame, results: Sequence[Result]) -> None:
         start = time.monotonic()
         if start < self._next_drawing or not self._is_wanted("debug_image"):
             return
-        image = image_message(new_message, header, draw(frame, result))
+        image = image_message(new_message, header, draw(frame, results))
         self._publishers["debug_image"].publish(image)
         if self._may_skip_drawing:
             self._next_drawing = start + (time.monotonic() - start) / DRAWING_SHARE

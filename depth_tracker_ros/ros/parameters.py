@@ -17,6 +17,7 @@ from rclpy.parameter import Parameter
 
 from ..core.errors import SettingError
 from ..core.settings import DECLARATIONS, Settings
+from ..core.settings.migrations import migrate
 from ..core.settings.schema import Declaration
 
 
@@ -32,7 +33,9 @@ class Parameters:
         self._in_use: Settings | None = None
         self._refused: dict[str, SettingError] = {}
 
-        given = {name: p.value for name, p in node._parameter_overrides.items()}
+        given, notes = migrate({name: p.value for name, p in node._parameter_overrides.items()})
+        for note in notes:
+            node.get_logger().warning(f"Parameters of an earlier release: {note}")
         for name, declaration in DECLARATIONS.items():
             self._declare(name, declaration, given.get(name))
         for name in given:

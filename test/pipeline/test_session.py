@@ -188,3 +188,44 @@ def test_a_look_alike_from_the_other_side_is_not_the_target():
         stranger = wall.image(wall.moved(360 - 8 * step))
         result = session.process(wall.frame(len(path) + step, stranger))
         assert (result.state, result.box, result.position) == (State.LOST, None, None)
+
+
+def test_a_frame_that_repeats_for_longer_than_the_timeout_is_skipped():
+    session = session_with(box=wall.TARGET)
+    first = session.process(wall.frame(0), arrival=0)
+    assert session.process(wall.frame(0), arrival=0.9) == first
+    with pytest.raises(FrameError, match="repeats one image"):
+        session.process(wall.frame(0), arrival=1.1)
+
+
+def test_a_stamped_box_finds_its_frame_after_the_clock_was_set():
+    session = session_with()
+    walk(session, range(10))
+    for index in range(10, 20):
+        session.process(DepthFrame(wall.image(wall.moved(3 * index)), wall.stamp(index) - 60))
+    assert session.set_target(wall.moved(36), wall.stamp(12) - 60).box.iou(wall.moved(57)) > 0.8
+
+
+@pytest.mark.parametrize(
+    "depth",
+    [
+        wall.image().astype(np.float32),  # millimetres
+        wall.image().astype(np.float32) / 10,  # centimetres
+        wall.image().astype(np.float32) / 1e6,  # metres that were divided once more
+        wall.image() // 1000,  # whole metres
+    ],
+)
+def test_depth_in_another_unit_gives_no_3d_and_names_the_setting(depth):
+    session = session_with(box=wall.TARGET)
+    try:
+        result = session.process(wall.frame(0, depth))
+    except TargetError:
+        result = session.result
+    assert "input.depth_scale" in result.reason
+    assert result.position is None and result.estimate is None
+
+
+@pytest.mark.parametrize("sky", [100.0, 3e38, np.inf])
+def test_a_small_target_against_the_sky_is_in_its_unit(sky):
+    depth = np.where(wall.image() == 1500, 12.0, sky).astype(np.float32)
+    assert session_with(box=wall.TARGET).process(wall.frame(0, depth)).position[2] == 12

@@ -1,20 +1,23 @@
 import numpy as np
 
+from depth_tracker_ros import DepthFrame
+from depth_tracker_ros.pipeline.timeline import Timeline
 from depth_tracker_ros.ros.flow import Flow
 
 
 def flow_of(stamps, infos=()):
-    flow = Flow()
+    flow, timeline = Flow(), Timeline()
     for stamp in infos:
         flow.note_info(stamp)
     for index, stamp in enumerate(stamps):
-        flow.note_image(stamp, index / 30, 0.001)
+        frame = DepthFrame(np.ones((8, 8)), stamp)
+        flow.note_frame(timeline.advance(frame), index / 30, 0.001)
     return flow
 
 
-def test_jitter_repeats_and_loops_are_no_losses():
+def test_jitter_repeats_loops_and_a_clock_that_is_set_are_no_losses():
     lap = 100 + np.arange(90) / 30 + np.random.default_rng(0).uniform(-0.003, 0.003, 90)
-    assert flow_of([*lap[:40], lap[39], *lap[40:], *lap]).dropped == 0
+    assert flow_of([*lap[:40], lap[39], *lap[40:], *lap, *lap + 4260]).dropped == 0
     assert flow_of([0.0] * 50).dropped == 0
 
 

@@ -187,5 +187,6 @@ def test_a_remapped_topic_finds_a_latched_calibration_beside_it(rig):
         {**ON_TARGET, "depth_topic": None},
         arguments=["-r", f"/camera/depth/image_raw:={images.topic_name}"],
     )
-    rig.until(lambda: tracker.heard["pose"], lambda: images.publish(as_message(wall.image(), 5)))
+    frames = (as_message(wall.image(), wall.stamp(index)) for index in range(1000))
+    rig.until(lambda: tracker.heard["pose"], lambda: images.publish(next(frames)))
     assert tracker.heard["pose"][0].pose.position.z == pytest.approx(1.5, abs=0.005)

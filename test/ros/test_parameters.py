@@ -7,6 +7,7 @@ from rclpy.parameter import Parameter
 
 from depth_tracker_ros.core.settings import DECLARATIONS
 from support import wall
+from support.rig import ROOT
 
 
 def test_every_setting_is_a_described_parameter(rig):
@@ -56,3 +57,19 @@ def test_live_settings_change_a_running_track_and_others_are_refused(rig):
         assert not outcome.successful and reason in outcome.reason
     assert tracker.show().track_id == track_id
     assert tracker.heard["detections"][-1].detections[0].results[0].hypothesis.class_id == "cup"
+
+
+def test_a_parameter_file_of_an_earlier_release_loads(rig):
+    former = (
+        "from depth_tracker_ros.core.settings.migrations import FORMER_NAMES; "
+        "FORMER_NAMES.update({'sparse.gone': None, 'sparse.was': 'target.max_speed'}); "
+    )
+    stored = ROOT / "test/stored/0.1/result.csv.settings.yaml"
+    tracker = rig.tracker(
+        {"sparse.gone": 1, "sparse.was": 7.0}, arguments=["--params-file", stored], prelude=former
+    )
+    assert tracker.lifecycle_state == "active"
+    speed = tracker.call("get_parameters", GetParameters, names=["target.max_speed"]).values[0]
+    assert speed.double_value == 7
+    assert tracker.log.count("sparse.gone") == 1
+    assert "Ignored a parameter" not in tracker.log

@@ -74,6 +74,7 @@ class Rig:
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
         self.trackers = []
+        self.at_close = []
         self.own_tf = [
             word for tf in (TF, TF_STATIC) for word in ("-r", f"{tf}:={self.namespace}{tf}")
         ]
@@ -115,15 +116,18 @@ class Rig:
     def close(self):
         for tracker in self.trackers:
             tracker.stop()
+        for step in self.at_close:
+            step()
         self.executor.shutdown()
         self.node.destroy_node()
         self.context.shutdown()
 
 
 class RigCamera:
-    def __init__(self, rig, *, reliable=True, compressed=False, folder="depth"):
+    def __init__(self, rig, *, reliable=True, compressed=False, folder="depth", frame_id=FRAME_ID):
         suffix, message_type = ("/compressedDepth", CompressedImage) if compressed else ("", Image)
         self.topic = f"{rig.namespace}/{folder}/image_raw{suffix}"
+        self.frame_id = frame_id
         self.calibration = wall.CAMERA
         self.encode = as_compressed_depth if compressed else as_message
         self._rig = rig
@@ -135,6 +139,7 @@ class RigCamera:
         """`depth` is an array or a whole message."""
         message = self.encode(depth) if isinstance(depth, np.ndarray) else depth
         message.header = header(stamp)
+        message.header.frame_id = self.frame_id
         if self.calibration:
             self.infos.publish(camera_info_message(new_message, message.header, self.calibration))
         self.images.publish(message)
@@ -145,12 +150,19 @@ class RigCamera:
 
 
 class RigTf:
-    """A robot's TF, on the topics that the rig's trackers take for `/tf` and `/tf_static`."""
+    """A robot's TF, on the topics that the rig's trackers take for `/tf` and `/tf_static`.
+
+    It has shared memory of its own, as another process would: an image would overwrite it.
+    """
 
     def __init__(self, rig):
+        context = rclpy.Context()
+        context.init()
+        node = rclpy.create_node("robot", namespace=rig.namespace, context=context)
+        rig.at_close += [node.destroy_node, context.shutdown]
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self.moving = rig.node.create_publisher(TFMessage, "tf", 100)
-        self.static = rig.node.create_publisher(TFMessage, "tf_static", latched)
+        self.moving = node.create_publisher(TFMessage, "tf", 100)
+        self.static = node.create_publisher(TFMessage, "tf_static", latched)
 
     def publish(self, transform):
         publisher = self.static if transform.is_static else self.moving

@@ -11,7 +11,7 @@ class InputSettings(Group):
 
     queue: str = setting(
         "latest",
-        "`latest` skips frames to bound the latency; `all` skips none, for replay.",
+        "`latest` skips frames to bound the latency; `all` keeps a backlog, for replay.",
         choices=("latest", "all"),
     )
     reliability: str = setting(
@@ -27,8 +27,17 @@ class InputSettings(Group):
         high=3600,
         live=True,
     )
+    watchdog: bool = setting(
+        True, "Report a camera that sends nothing. A replay turns it off, as it may pause.", live=True
+    )
     history: float = setting(
         2.0, "How old a frame a stamped box may belong to.", unit="s", low=0, high=10, live=True
+    )
+    depth_scale: float = setting(
+        0.0,
+        "Units of depth in a metre; 0 means 1000 for 16-bit images and 1 for float ones.",
+        low=0,
+        high=1e9,
     )
     check_disparity: bool = setting(
         True, "Refuse raw 11-bit Kinect disparity that is labelled as millimetres.", live=True

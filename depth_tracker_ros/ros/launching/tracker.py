@@ -9,6 +9,7 @@ from typing import Any
 from ...core.errors import SettingError
 from ...core.settings import DECLARATIONS, Settings
 from ...core.settings.files import read_parameters
+from ...core.settings.migrations import migrate
 from ...core.settings.schema import Declaration
 from ...sources.entries import OPTICAL_FRAME
 from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process
@@ -51,7 +52,9 @@ def chosen_parameters(arguments: Arguments, host: Host) -> dict[str, Any]:
 
     parameters: dict[str, Any] = {}
     for path in files:
-        parameters.update(_checked(path, read_parameters(path, arguments["namespace"])))
+        values = read_parameters(path, arguments["namespace"])
+        # A former name must win over the default of its present one. The node logs the former.
+        parameters.update(_checked(path, values | migrate(values)[0]))
     if arguments["box"]:
         parameters.update({"target.box": arguments["box"], "target.point": ()})
     if arguments["topic"]:

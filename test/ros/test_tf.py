@@ -1,0 +1,138 @@
+"""The camera's pose, from TF to the estimates. A cart backs away from a plate that stands still."""
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy", reason="needs ROS 2")
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import Marker, MarkerArray
+
+from depth_tracker_ros import Tracker
+from depth_tracker_ros.messages.header import nanoseconds
+from support import wall
+from support.backing import MOUNT, PLATE, odometry, on_cart, view, xyz
+from support.rig import FRAME_ID, header
+
+
+def drive(tracker, indices, pose_of=odometry):
+    """The track in each frame, with the frame that it is in."""
+    tracks = []
+    for index in indices:
+        if pose_of:
+            tracker.tf.publish(pose_of(index))
+        assert tracker.show(view(index), wall.stamp(index)).state == "tracking"
+        array = tracker.heard["tracks"][-1]
+        tracks.append((array.header.frame_id, array.tracks[0]))
+    return tracks
+
+
+def warns_of(tracker, cause):
+    reports = tracker.heard["tf"]
+    found = tracker.rig.until(lambda: [report for report in reports if cause in report["message"]])
+    return found[0]["level"] == DiagnosticStatus.WARN
+
+
+def test_a_still_target_is_still_in_odom_on_every_output(rig):
+    tracker, frames = on_cart(rig, {"output.tf": True}), []
+    rig.node.create_subscription(TFMessage, "tf", lambda m: frames.extend(m.transforms), 100)
+    frame_id, track = drive(tracker, range(30))[-1]
+    assert frame_id == "odom" and track.unseen == 0
+    assert xyz(track.position) == pytest.approx(PLATE, abs=0.03)
+    assert xyz(track.velocity) == pytest.approx([0, 0, 0], abs=0.1)
+    assert (xyz(track.lower) <= PLATE).all() and (xyz(track.upper) >= PLATE).all()
+
+    estimate = tracker.on_frame("odometry", wall.stamp(29))
+    assert (estimate.header.frame_id, estimate.pose.pose.position) == ("odom", track.position)
+    assert tracker.on_frame("pose", wall.stamp(29)).header.frame_id == FRAME_ID
+    ours = lambda: [f for f in frames if f.child_frame_id == estimate.child_frame_id]  # noqa: E731
+    rig.until(lambda: ours() and ours()[-1].header == estimate.header)
+    assert (xyz(ours()[-1].transform.translation) == xyz(track.position)).all()
+    report = tracker.diagnostics("tf", lambda report: report["level"] == DiagnosticStatus.OK)
+    assert report["estimate_frame"] == "odom"
+
+
+@pytest.mark.parametrize("world_frame", ["odom", ""])
+def test_with_no_world_frame_the_estimate_is_relative_and_says_so(rig, world_frame):
+    tf = rig.tf()
+    tf.publish(MOUNT)
+    tracker = rig.connected({"target.box": list(wall.TARGET), "world_frame": world_frame})
+    tracker.tf = tf
+    tracker.listen("markers", MarkerArray)
+    frame_id, track = drive(tracker, range(40), None if world_frame else odometry)[-1]
+    assert frame_id == tracker.on_frame("odometry", wall.stamp(39)).header.frame_id == FRAME_ID
+    alone, up = Tracker(), MOUNT.matrix[2, :3] if world_frame else None
+    first, *later = (replace(wall.frame(index, view(index)), up=up) for index in range(40))
+    alone.start(first, wall.TARGET)
+    expected = [alone.update(frame) for frame in later][-1].estimate
+    assert xyz(track.velocity) == pytest.approx(expected.velocity, abs=1e-4)
+    report = tracker.diagnostics("tf")
+    assert report["level"] == DiagnosticStatus.OK and "relative" in report["message"]
+    assert report["knows_up"] == str(bool(world_frame))
+    (arrow,) = (m for m in tracker.heard["markers"][-1].markers if m.ns == "velocity")
+    assert arrow.action == Marker.ADD and arrow.points[1].z > arrow.points[0].z
+
+
+def test_an_image_waits_for_a_pose_that_comes_after_it(rig):
+    patient = "from depth_tracker_ros.core import pairing; pairing.MAX_WAIT *= 1000; "
+    tracker = on_cart(rig, prelude=patient)
+    drive(tracker, range(3))
+    for index in 3, 4, 5:
+        tracker.camera.publish(view(index), wall.stamp(index))
+    rig.idle(0.5)
+    assert tracker.heard["status"][-1].header == header(wall.stamp(2))
+    tracker.tf.publish(odometry(5))
+    estimate = tracker.on_frame("odometry", wall.stamp(5))
+    assert estimate.header.frame_id == "odom"
+    assert xyz(estimate.pose.pose.position) == pytest.approx(PLATE, abs=0.03)
+
+
+def not_a_number(index):
+    return odometry(index)._replace(translation=(math.nan, 0.0, 0.0))
+
+
+@pytest.mark.parametrize(
+    ("pose_of", "cause"),
+    [(None, "stopped"), (lambda index: odometry(index - 10), "late"), (not_a_number, "NaN")],
+)
+def test_tracking_goes_on_in_the_optical_frame_while_tf_fails(rig, pose_of, cause):
+    tracker = on_cart(rig)
+    drive(tracker, range(10))
+    tracker.heard["tf"].clear()
+    start = time.monotonic()
+    for frame_id, track in drive(tracker, range(10, 16), pose_of):
+        assert frame_id == FRAME_ID
+        assert xyz(track.position)[:2] == pytest.approx([0, 0], abs=0.05)
+    assert time.monotonic() - start > 6 * 0.15  # each waited, and none for ever
+    assert warns_of(tracker, cause)
+    for frame_id, track in drive(tracker, range(16, 26)):
+        assert frame_id == "odom"
+        assert xyz(track.position) == pytest.approx(PLATE, abs=0.1)
+        assert np.linalg.norm(xyz(track.velocity)) < 0.3
+
+
+def test_a_reset_of_the_odometry_moves_the_position_and_gives_no_velocity(rig):
+    tracker = on_cart(rig)
+    drive(tracker, range(15))
+    for _, track in drive(tracker, range(15, 25), lambda index: odometry(index, origin=-4.0)):
+        assert xyz(track.position) == pytest.approx(PLATE - [4, 0, 0], abs=0.1)
+        assert np.linalg.norm(xyz(track.velocity)) < 0.2
+    assert warns_of(tracker, "jumped")
+
+
+def test_while_the_camera_is_silent_the_bounds_grow_and_nothing_is_measured(rig):
+    tracker = on_cart(rig)
+    drive(tracker, range(5))
+    assert tracker.set("input.timeout", 0.5).successful
+    arrays = tracker.heard["tracks"]
+    rig.until(lambda: arrays[-1].tracks[0].state == "lost")
+    (track,) = arrays[-1].tracks
+    assert arrays[-1].header.frame_id == "odom" and track.unseen >= 0.5
+    assert track.upper.x - PLATE[0] >= 3 * track.unseen - 0.01
+    last = tracker.heard["odometry"][-1]
+    assert nanoseconds(last.header.stamp) == odometry(4).stamp

@@ -18,14 +18,16 @@ from ..messages.depth import (
     image_message,
 )
 from ..messages.header import header_message
+from ..pipeline.readings import unit_fault
 from ..sources import DamageError, Entry, Source
+from ..sources.entries import of_one_camera
 from ..sources.placing import tap_transforms
 from ..sources.ptb import write_labels, write_ptb
 from ..sources.synthetic import SceneSource
 from .options import PATH, force_option, source_options
 from .outputs import Outputs
-from .summary import reading_facts
-from .terminal import note, print_facts, progress
+from .summary import frame_fault, reading_facts
+from .terminal import Notes, note, print_facts, progress
 
 
 @click.command(short_help="Write any source as a ROS 2 bag or a PTB folder.")
@@ -50,6 +52,7 @@ def convert(source: Source, out: Path, form: str, force: bool) -> None:
             with progress(range(len(source)), len(source), "labelling") as numbers:
                 write_labels(folder, [source.scene.label(number).box for number in numbers])
 
+    frames.notes.print()
     if not frames.are_calibrated:
         note("the source has no calibration, so there will be no 3D positions; see --intrinsics")
     box = f"; the first box is {source.first_box}" if source.first_box else ""
@@ -65,6 +68,7 @@ class _UsableFrames:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._entries = entries
         self.count = 0
+        self.notes = Notes()
         self.are_calibrated = self.have_poses = False
         self.fault: SourceError | None = None
 
@@ -79,6 +83,7 @@ class _UsableFrames:
                     skipped = number + 1 - self.count
                     self.fault = SourceError(f"{skipped} left out, starting with {first_skipped}")
                     continue
+                self.notes.add(number, frame_fault(frame, unit_fault(frame)))
                 self.count += 1
                 self.are_calibrated |= frame.calibration is not None
                 self.have_poses |= frame.pose is not None
@@ -88,10 +93,17 @@ class _UsableFrames:
 
 
 def _write_folder(folder: Path, source: Source) -> _UsableFrames:
-    with progress(source.placed(), len(source), "converting") as entries:
+    with progress(of_one_camera(source.placed()), len(source), "converting") as entries:
         frames = _UsableFrames(entries)
-        write_ptb(folder, (frame for _, frame in frames))
+        write_ptb(folder, (_in_range(frame) for _, frame in frames))
     return frames
+
+
+def _in_range(frame: DepthFrame) -> DepthFrame:
+    """PTB keeps whole millimetres up to 65 m, so floats in a wrong unit would be erased."""
+    if frame.depth.dtype.kind == "f" and (fault := unit_fault(frame)):
+        raise SourceError(frame_fault(frame, fault))
+    return frame
 
 
 def _write_bag(folder: Path, source: Source) -> _UsableFrames:

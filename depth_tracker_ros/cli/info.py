@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
@@ -14,14 +14,17 @@ import numpy as np
 from ..core.errors import FrameError, OutputError, SourceError
 from ..core.frame import DepthFrame
 from ..drawing.overlay import colourise, outline
+from ..messages.depth import MAX_CAMERAS
 from ..messages.header import SECOND
+from ..pipeline.readings import unit_fault
 from ..sources import DamageError, Source
 from ..sources.entries import WORLD_FRAME
 from ..sources.source import SeveralTopicsError, between
 from .options import PATH, force_option, opener_options, time_option
 from .outputs import Outputs
 from .poses import PoseCount
-from .terminal import note, print_facts, progress
+from .summary import frame_fault
+from .terminal import Notes, print_facts, progress
 
 GRID_STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000)  # px
 MAX_GRID_LINES = 16
@@ -67,8 +70,8 @@ def info(
                 facts["wrote"] = str(snapshot)
         if source is not sources[0]:
             click.echo()
-        for cause, number in poses.notes.items():
-            note(f"frame {number}: {cause}")
+        timing.notes.add(number, frame_fault(frame, unit_fault(frame)))
+        timing.notes.print()
         print_facts(facts)
         damage = damage or timing.damage
     if damage:
@@ -82,6 +85,7 @@ def _first_frame(source: Source, start: float) -> tuple[int, DepthFrame]:
         try:
             if (frame := entry.read()).metres().any():
                 return number, frame
+            refusal = frame_fault(frame, fault) if (fault := unit_fault(frame)) else refusal
         except FrameError as error:
             refusal = str(error)
     raise SourceError(refusal)
@@ -92,6 +96,8 @@ class _Timing:
     frames: int = 0
     duration: float = 0.0  # s
     longest_gap: float = 0.0  # s
+    cameras: set[str] = field(default_factory=set)  # by frame_id
+    notes: Notes = field(default_factory=Notes)
     damage: DamageError | None = None
 
 
@@ -101,7 +107,10 @@ def _measure_timing(source: Source, poses: PoseCount) -> _Timing:
         with progress(source.placed(poses.world_frame), len(source), "reading") as entries:
             for entry in entries:
                 gap = 0.0 if previous is None else max(entry.time - previous, 0) / SECOND
-                poses.add(timing.frames, entry.placement)
+                poses.add(entry.placement)
+                timing.notes.add(timing.frames, entry.placement.fault)
+                if entry.stamp and len(timing.cameras) < MAX_CAMERAS:
+                    timing.cameras.add(entry.frame_id.lstrip("/"))
                 timing.frames += 1
                 timing.duration += gap
                 timing.longest_gap = max(timing.longest_gap, gap)
@@ -123,6 +132,7 @@ def _describe(
     facts = {
         "source": f"{source.name} ({source.kind})",
         "topic": source.topic,
+        "frame_id": ", ".join(sorted(timing.cameras)),
         "encoding": source.encoding,
         "unit": source.unit,
         "order": source.order,
@@ -144,7 +154,7 @@ def _calibration(source: Source, frame: DepthFrame) -> str:
     if camera := frame.calibration:
         values = (f"{name} {getattr(camera, name):.1f}" for name in ("fx", "fy", "cx", "cy"))
         return ", ".join(values) + origin
-    cause = f"blank or for another size{origin}" if frame.camera else "none"
+    cause = f"unusable{origin}" if frame.camera else "none"
     return f"{cause}, so boxes only and no 3D positions"
 
 

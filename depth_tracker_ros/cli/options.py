@@ -45,14 +45,14 @@ topic_option = click.option(
 scale_option = click.option(
     "--scale",
     metavar="UNITS",
-    callback=checked_by(Declaration(1000.0, "", "units in a metre", low=0.001, high=1e6)),
+    callback=checked_by(Declaration(1000.0, "", "units in a metre", low=0.001, high=1e9)),
     help="Units in a metre in this recording: 1000 for millimetres.",
 )
 rate_option = click.option(
     "--rate",
     metavar="HZ",
     callback=checked_by(Declaration(30.0, "", "Hz", low=0.01, high=10_000)),
-    help="Frames a second in a folder of images.",
+    help="Frames a second in a folder of images, in place of any in depth.txt.",
 )
 
 
@@ -118,6 +118,7 @@ def opener_options(command: Command) -> Command:
         if not topic and settings.depth_topic != Settings().depth_topic:
             topic = settings.depth_topic
         details = {name: options.pop(name) for name in ("scale", "rate", "intrinsics")}
+        details["depth_scale"] = settings.input.depth_scale
         details["camera_info_topic"] = camera_info or settings.camera_info_topic
 
         def opener(topic: str | None = topic) -> Source:

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import math
-import re
 
 from ..core.transforms import Placement
 from ..sources import Source
-
-MAX_NOTES = 5
 
 
 class PoseCount:
     def __init__(self, source: Source, world_frame: str) -> None:
         self.world_frame = world_frame
-        self.notes: dict[str, int] = {}  # each kind of fault, and the frame where it first came
         self._has_tf = source.has_tf
-        self._kinds: set[str] = set()
         self._frames = self._placed = self._upright = 0
         self._position: list[float] = []
         self._travel = 0.0  # m
 
-    def add(self, number: int, placement: Placement) -> None:
+    def add(self, placement: Placement) -> None:
         self._frames += 1
         self._upright += placement.up is not None
         if placement.pose is not None:
@@ -29,10 +24,6 @@ class PoseCount:
             self._travel += math.dist(position, self._position or position)
             self._position = position
             self._placed += 1
-        kind = re.sub(r"\d", "", placement.fault)
-        if kind and kind not in self._kinds and len(self._kinds) < MAX_NOTES:
-            self._kinds.add(kind)
-            self.notes[placement.fault] = number
 
     def facts(self) -> dict[str, str]:
         """Nothing for a source that has no transforms."""

@@ -31,7 +31,7 @@ def score(result: Path, labels: str, as_json: bool) -> None:
     track, truth = read_track(result), _open_labels(labels)
     check_numbering(truth, max(track) + 1)
     scores = summarise([compare(track, truth)])
-    if missing := sum(frame not in track for frame in truth):
+    if missing := len(truth) - sum(frame in truth for frame in track):
         note(f"{missing} of the {len(truth)} labelled frames are not in {result}, and not scored")
     if as_json:
         figures = asdict(scores).items()

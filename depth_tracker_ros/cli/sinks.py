@@ -25,6 +25,8 @@ class Step(NamedTuple):
     entry: Entry
     frame: DepthFrame | None  # None if it was unusable
     results: list[Result]  # one for each target, the primary first; or one that says why not
+    in_world: bool = False  # whether the estimates are
+    is_repeat: bool = False  # of an image that was tracked already, whose results these are
 
     @property
     def result(self) -> Result:
@@ -68,10 +70,10 @@ def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[S
     with write_bag(path, {f"/{NODE_NAME}/{name}": kind for name, kind in TOPICS.items()}) as write:
 
         def add(step: Step) -> None:
-            if not step.frame:
+            if not step.frame or step.is_repeat:  # the node publishes nothing for these
                 return
             header = header_message(new_message, step.entry.stamp + delay, step.entry.frame_id)
-            world_frame = "" if step.frame.pose is None else settings.world_frame
+            world_frame = settings.world_frame if step.in_world else ""
             class_id = settings.target.class_id
             messages = result_messages(new_message, header, step.results, class_id, world_frame)
             for name, message in messages.items():

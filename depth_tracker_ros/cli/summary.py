@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from collections import Counter
 
+from ..core.frame import DepthFrame
 from ..core.result import State
 from ..messages.header import SECOND
 from ..sources import Source
 from .poses import PoseCount
 from .sinks import Step
-
-MAX_NOTES = 5
+from .terminal import Notes
 
 
 def reading_facts(source: Source) -> dict[str, str]:
@@ -20,13 +20,20 @@ def reading_facts(source: Source) -> dict[str, str]:
     return {name: value for name, value in facts.items() if value}
 
 
+def frame_fault(frame: DepthFrame, unit_fault: str) -> str:
+    """Why a frame that has a calibration gives no 3D positions, or its unit cannot be right."""
+    if unit_fault:
+        return f"{unit_fault} (or --scale, for this recording alone)"
+    return frame.camera.fault(frame.width, frame.height) if frame.camera else ""
+
+
 class Summary:
     def __init__(self, source: Source, world_frame: str) -> None:
         self._reading = reading_facts(source)
         self.poses = PoseCount(source, world_frame)
         self.frames: Counter[str] = Counter()
-        self.notes: dict[str, int] = {}  # each cause, and the frame where it first came
-        self.first_box = ""
+        self.notes = Notes()
+        self.first_box = self._first_reason = ""
         self._seconds: Counter[str] = Counter()
         self._last: Step | None = None
         self._began = time.perf_counter()
@@ -36,17 +43,19 @@ class Summary:
         if self._last:  # a state lasts until the next frame
             self._seconds[_state(self._last)] += max(step.entry.time - self._last.entry.time, 0)
         self.frames[_state(step)] += 1
-        self.poses.add(step.number, step.entry.placement)
+        self.poses.add(step.entry.placement)
+        self.notes.add(step.number, step.entry.placement.fault)
+        self._first_reason = self._first_reason or result.reason
         self._last = step
         if result.box and not self.first_box:
             self.first_box = f"{result.box} on frame {step.number}"
         was_dropped = self.first_box and result.state is State.IDLE
-        if (was_dropped or not step.frame) and len(self.notes) < MAX_NOTES:
-            self.notes.setdefault(result.reason, step.number)
+        if was_dropped or not step.frame:
+            self.notes.add(step.number, result.reason)
 
     def why_no_track(self) -> str:
         if self.frames["skipped"] == self.frames.total():
-            return f"every frame was {next(iter(self.notes))}"
+            return f"every frame was {self._first_reason}"
         reason = self._last.result.reason if self._last else ""
         return f"no track started: {reason}; `info --snapshot` shows what the camera saw"
 

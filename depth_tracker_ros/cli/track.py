@@ -14,10 +14,11 @@ import click
 
 from .. import __version__
 from ..core.errors import FrameError, TargetError
-from ..core.result import Result, State
 from ..core.settings import Settings
 from ..core.settings.files import dump_settings
-from ..pipeline.session import Session
+from ..messages.header import SECOND
+from ..pipeline.session import OtherCameraError, Session
+from ..pipeline.timeline import Event
 from ..sources import DamageError, Entry, Source
 from ..sources.placing import place, tap_transforms
 from ..sources.source import between
@@ -33,8 +34,8 @@ from .options import (
 from .outputs import Outputs
 from .receipts import signed
 from .sinks import Sink, Step, bag_sink, csv_sink, video_sink
-from .summary import Summary
-from .terminal import note, print_facts, progress
+from .summary import Summary, frame_fault
+from .terminal import print_facts, progress
 
 
 @click.command(short_help="Follow one object through a recording.")
@@ -90,7 +91,7 @@ def track(
         placed = place(recording, settings.world_frame, source.has_moving_tf)
         entries = stack.enter_context(progress(placed, total, "tracking"))
         try:
-            for step in _run(session, between(entries, start, end)):
+            for step in _run(session, between(entries, start, end), summary):
                 for sink in sinks:
                     sink(step)
         except DamageError as error:
@@ -100,8 +101,7 @@ def track(
         if written:
             record.write_bytes(signed(_record(settings, source, summary)))
 
-    for cause, number in (summary.notes | summary.poses.notes).items():
-        note(f"frame {number}: {cause}")
+    summary.notes.print()
     print_facts(summary.facts() | ({"wrote": ", ".join(map(str, written))} if written else {}))
     if damage:
         raise damage
@@ -132,17 +132,32 @@ def _with_target(
     )
 
 
-def _run(session: Session, entries: Iterable[tuple[int, Entry]]) -> Iterator[Step]:
+def _run(
+    session: Session, entries: Iterable[tuple[int, Entry]], summary: Summary
+) -> Iterator[Step]:
+    """A step for each image, but for those of a second camera."""
+    last_used = 0  # ns
     for number, entry in entries:
         try:
             frame = entry.read()
-            step = Step(number, entry, frame, [session.process(frame)])
+            result = session.process(frame, entry.frame_id, entry.time / SECOND)
+        except OtherCameraError as error:
+            summary.notes.add(number, str(error))
         except FrameError as error:
-            last = session.result
-            state = State.IDLE if last.state is State.IDLE else State.LOST
-            result = Result(state, track_id=last.track_id, reason=f"skipped: {error}")
-            step = Step(number, entry, None, [result])
-        yield step
+            reason, silence = f"skipped: {error}", max(entry.time - last_used, 0) / SECOND
+            result = replace(session.result_after(silence, reason), reason=reason)
+            yield Step(number, entry, None, [result])
+        else:
+            last_used = entry.time
+            summary.notes.add(number, frame_fault(frame, session.unit_fault))
+            yield Step(
+                number,
+                entry,
+                frame,
+                [result],
+                in_world=session.camera_pose is not None,
+                is_repeat=session.tick.event is Event.REPEAT,
+            )
 
 
 def _record(settings: Settings, source: Source, summary: Summary) -> str:

@@ -17,7 +17,7 @@ from ..core.errors import SourceError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
 from ..sources import open_source
-from ..sources.entries import WORLD_FRAME
+from ..sources.entries import WORLD_FRAME, of_one_camera
 from ..sources.lists import IMAGE_LIST
 from ..sources.ptb import INDEX
 from ..sources.scenes import SCENES
@@ -50,7 +50,7 @@ class Sequence:
         return name + " mirrored" * self.mirrored + f" {self.shift:+g}px" * bool(self.shift)
 
     def samples(self, settings: Settings | None = None) -> Iterator[Sample]:
-        """The settings say how to read it: in which world frame."""
+        """The settings say how to read it: in which unit and world frame."""
         place, settings = self.place, settings or Settings()
         samples = (
             _scene(place, settings) if isinstance(place, str) else self._folder(place, settings)
@@ -67,14 +67,17 @@ class Sequence:
         labels = read_labels(label_file)
         is_listed = (folder / INDEX).exists() or find_file(folder, IMAGE_LIST)
         is_vot = (folder / "depth").is_dir() and not is_listed
-        source = open_source(folder / "depth" if is_vot else folder, **self.options)
+        place = folder / "depth" if is_vot else folder
+        source = open_source(place, depth_scale=settings.input.depth_scale, **self.options)
         check_numbering(labels, len(source))
         if source.first_box:
             labels = ChainMap({0: source.first_box}, labels)  # type: ignore[arg-type]
         start = min((number for number, box in labels.items() if box), default=len(source))
         if start >= len(source):
             raise SourceError(f"{label_file} has no box from which to start; label a frame")
-        for number, entry in islice(enumerate(source.placed(settings.world_frame)), start, None):
+        for number, entry in islice(
+            enumerate(of_one_camera(source.placed(settings.world_frame))), start, None
+        ):
             yield Sample(number, entry.read(), labels.get(number), number in labels)
 
 

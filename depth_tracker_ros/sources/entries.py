@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..core.errors import SourceError
@@ -41,3 +41,17 @@ class TfEntry:
     def delayed(self, delay: int) -> TfEntry:
         later = tuple(each._replace(stamp=each.stamp + delay) for each in self.transforms)
         return replace(self, time=self.time + delay, transforms=later)
+
+
+def of_one_camera(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """For a consumer that keeps no `frame_id`, and would mix two cameras' images."""
+    names = set()
+    for entry in entries:
+        if entry.stamp:  # a message that cannot be read has no header
+            names.add(entry.frame_id.lstrip("/"))
+        if len(names) > 1:
+            raise SourceError(
+                f"two cameras share the topic ({', '.join(sorted(names))}); "
+                "record each on a topic of its own"
+            )
+        yield entry

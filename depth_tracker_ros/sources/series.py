@@ -16,7 +16,7 @@ from .lists import IMAGE_LIST
 
 OTHER_DEPTH_SUFFIXES = (".exr", ".pfm", ".pgm", ".npz", ".raw")
 NOT_DEPTH = re.compile(
-    r"infra|amplitude|intensity|confidence|disparity|thermal|label|mask|(?<![a-z])(n?ir|ab|amp|conf)"
+    r"infra(red)?|amplitude|intensity|confidence|disparity|thermal|label|mask|(?<![a-z])(n?ir|ab|amp|conf)"
     r"(?![a-z])"
 )
 DATE = r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d\D?"
@@ -53,8 +53,7 @@ def depth_series(folder: Path, paths: list[Path], is_chosen: bool) -> list[Path]
             if refusal and ("depth" in other or not isinstance(refusal, ColourError))
             if len(series[other]) >= len(series[pattern]) / 2
         ]
-        place = folder.resolve().name.lower()
-        if NOT_DEPTH.search(pattern) or (NOT_DEPTH.match(place) and "depth" not in place):
+        if seems_not_depth(pattern) or NOT_DEPTH.fullmatch(folder.resolve().name.lower()):
             doubts.insert(0, "their name says infrared or another image")
         if doubts:
             raise SourceError(
@@ -62,6 +61,11 @@ def depth_series(folder: Path, paths: list[Path], is_chosen: bool) -> list[Path]
                 f"if they are, give '{folder / pattern}' in quotes as the source"
             )
     return _in_order(folder, series[pattern])
+
+
+def seems_not_depth(name: str) -> bool:
+    """Infrared images have one 16-bit channel too, and only their name tells them apart."""
+    return "depth" not in name.lower() and bool(NOT_DEPTH.search(name.lower()))
 
 
 def _refusal(members: list[Path]) -> FrameError | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -126,7 +126,7 @@ class Source(ABC):
     def rate(self) -> float:
         """Frames a second at the start of the recording."""
         times = [time for _, time in self._opening]
-        span = times[-1] - times[0] if times else 0
+        span = sum(max(later - earlier, 0) for earlier, later in pairwise(times))
         return (len(times) - 1) * SECOND / span if span > 0 else USUAL_RATE
 
     @cached_property
@@ -144,11 +144,10 @@ def camera_for(depth: np.ndarray, intrinsics: Intrinsics) -> Camera:
 
 def between(entries: Iterable[Entry], start: float, end: float) -> Iterator[tuple[int, Entry]]:
     """The entries from `start` to `end` seconds after the first, under their own frame numbers."""
-    elapsed, is_empty = 0.0, True
+    elapsed, passed, previous, is_empty = 0.0, 0, None, True
     for index, entry in enumerate(entries):
-        if index == 0:
-            first = entry.time
-        elapsed = max(elapsed, (entry.time - first) / SECOND)
+        passed += 0 if previous is None else max(entry.time - previous, 0)  # clocks get set
+        elapsed, previous = passed / SECOND, entry.time
         if elapsed > end:
             break
         if elapsed >= start:

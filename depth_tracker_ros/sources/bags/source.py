@@ -12,7 +12,7 @@ from ...core.camera import Camera
 from ...core.errors import FrameError
 from ...core.frame import DepthFrame
 from ...core.units import rescale, usual_scale
-from ...messages.depth import decode_camera, decode_depth
+from ...messages.depth import Calibrations, decode_depth
 from ...messages.header import SECOND, nanoseconds, seconds
 from ...messages.transforms import decode_transforms
 from ..entries import DamageError, Entry, TfEntry
@@ -59,18 +59,16 @@ class BagSource(Source):
         if self._unit_topic and not reading.scale:
             self._topics.add(self._unit_topic)
 
-        self._first_camera: Camera | None = None
-        if reading.intrinsics:
-            self._first_camera = camera_for(pixels, reading.intrinsics)
-        else:
+        self._first_info = None
+        self._given_camera = camera_for(pixels, reading.intrinsics) if reading.intrinsics else None
+        if not self._given_camera:
             self._choose_calibration(image, camera_info_topic)
 
     def _choose_calibration(self, image: Any, name: str | None) -> None:
         calibrations = find_calibrations(self._bag, self._depth, image, name)
         if len(calibrations) == 1:
-            calibration, info = calibrations.popitem()
+            calibration, self._first_info = calibrations.popitem()
             self._topics.add(calibration)
-            self._first_camera = decode_camera(info, self.topic)  # may come after the first image
             self.camera_info_topic = calibration.name
         elif calibrations:
             self.notes.append(
@@ -88,7 +86,9 @@ class BagSource(Source):
         return self._scan(self._topics | self._is_static.keys())
 
     def _scan(self, topics: Collection[Topic]) -> Iterator[Entry | TfEntry]:
-        camera, scale = self._first_camera, self._first_scale
+        calibrations, scale = Calibrations(self.topic), self._first_scale
+        if self._first_info:  # it may have been recorded after the first image
+            calibrations.add(self._first_info)
         given, first_time, elapsed = 0, 0, 0.0
         damage = ""
         for item in self._bag.scan(topics):
@@ -98,7 +98,7 @@ class BagSource(Source):
             elif item.topic == self._depth:
                 first_time = first_time if given else item.time
                 given, elapsed = given + 1, (item.time - first_time) / SECOND
-                yield _entry(item, camera, scale)
+                yield self._entry(item, calibrations, scale)
             else:
                 with suppress(FrameError):  # the last whole message stands
                     message = deserialise(item)
@@ -108,7 +108,7 @@ class BagSource(Source):
                     elif item.topic == self._unit_topic:
                         scale = stated_scale(message) or scale
                     else:
-                        camera = decode_camera(message, self.topic)
+                        calibrations.add(message)
 
         stated = max(len(self), self._bag.stated.get(self.topic, 0))
         has_all = given == self._bag.stated.get(self.topic) == stated  # any damage is elsewhere
@@ -122,14 +122,16 @@ class BagSource(Source):
         if self._bag.missing:  # with no image in it, it may still have held their transforms
             raise DamageError(f"{damage}; copy it again")
 
-
-def _entry(record: Record, camera: Camera | None, scale: float) -> Entry:
-    try:
-        image = deserialise(record)
-    except FrameError as error:
-        return Entry(0, record.time, partial(_refuse, error))
-    read = partial(_decode, image, camera, scale)
-    return Entry(nanoseconds(image.header.stamp), record.time, read, image.header.frame_id)
+    def _entry(self, record: Record, calibrations: Calibrations, scale: float) -> Entry:
+        try:
+            image = deserialise(record)
+        except FrameError as error:
+            return Entry(0, record.time, partial(_refuse, error))
+        header = image.header
+        read = partial(
+            _decode, image, self._given_camera or calibrations.of(header.frame_id), scale
+        )
+        return Entry(nanoseconds(header.stamp), record.time, read, header.frame_id)
 
 
 def _decode(image: Any, camera: Camera | None, scale: float) -> DepthFrame:

@@ -17,6 +17,7 @@ from ...messages.depth import (
     decode_depth,
 )
 from ...messages.transforms import TF, TF_MESSAGE, TF_STATIC
+from ..series import seems_not_depth
 from ..source import SeveralTopicsError
 from .bag import Bag
 from .records import Record, Topic
@@ -37,6 +38,11 @@ def find_depth(bag: Bag, name: str | None) -> tuple[Topic, Any]:
     found, refusals = _first_messages(bag, images)
     names = sorted(topic.name for topic in found)
     if len(found) == 1 and not name:
+        if seems_not_depth(names[0]):
+            raise SourceError(
+                f"the bag's only 16-bit images are {names[0]}, whose name says infrared or another "
+                f"image; if they are depth, add --topic {names[0]}"
+            )
         return found.popitem()
     if found and not name:
         raise SeveralTopicsError(names)

@@ -27,27 +27,10 @@ class ColourError(FrameError):
 
 def decode_lossless(data: bytes | memoryview) -> np.ndarray:
     """The pixels of a one-channel file: uint16, or from a TIFF also wider integers or floats."""
-    _inspect(data)
-    # OpenCV keeps the pixels' type, which in Pillow depends on the release.
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if pixels is None or pixels.ndim != 2 or pixels.itemsize < 2:
-        raise FrameError(DAMAGED)
-    return pixels
-
-
-def _inspect(data: bytes | memoryview) -> None:
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            image = Image.open(BytesIO(data), formats=["PNG", "JPEG", "TIFF"])
-            check_size(*image.size)
-            if not image.mode.startswith(("I", "F")):
-                kind = "a JPEG" if image.format == "JPEG" else "a colour or 8-bit image"
-                raise ColourError(NOT_DEPTH.format(kind))
-            if getattr(image, "is_animated", False):
-                raise FrameError("the file holds several images; save each frame by itself")
-            if image.format == "PNG":  # or libpng would write its own complaints to the terminal
-                Image.open(BytesIO(data[:-LAST_CHECKSUM]), formats=["PNG"]).verify()
+            warnings.simplefilter("ignore")  # of metadata, and of sizes that are refused anyway
+            return _decode(data)
     except FrameError:
         raise
     except Image.DecompressionBombError:
@@ -55,5 +38,23 @@ def _inspect(data: bytes | memoryview) -> None:
             f"the image is over the limit of {MAX_PIXELS // 10**6} megapixels; "
             "check the camera's resolution"
         ) from None
-    except Exception:  # Pillow raises errors of every kind on a damaged header
+    except Exception:  # Pillow raises errors of every kind on a damaged file
         raise FrameError(DAMAGED) from None
+
+
+def _decode(data: bytes | memoryview) -> np.ndarray:
+    image = Image.open(BytesIO(data), formats=["PNG", "JPEG", "TIFF"])  # reads only the header
+    check_size(*image.size)
+    if not image.mode.startswith(("I", "F")):
+        kind = "a JPEG" if image.format == "JPEG" else "a colour or 8-bit image"
+        raise ColourError(NOT_DEPTH.format(kind))
+    if getattr(image, "is_animated", False):
+        raise FrameError("the file holds several images; save each frame by itself")
+    if image.format == "TIFF":  # OpenCV 4.5 would take 32-bit integers for floats
+        return np.asarray(image)
+    # OpenCV is up to twice as quick on a camera's PNG, but complains of damage on the terminal.
+    Image.open(BytesIO(data[:-LAST_CHECKSUM]), formats=["PNG"]).verify()
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYDEPTH)
+    if pixels is None:
+        raise FrameError(DAMAGED)
+    return pixels

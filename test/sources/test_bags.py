@@ -18,7 +18,7 @@ from support import recordings as make
 from support import wall
 from support.recordings import DEPTH, FORMS, INFO
 
-CAMERA = replace(wall.CAMERA, width=320, height=240)
+CAMERA = replace(wall.CAMERA, width=320, height=240, cx=159.5, cy=119.5)
 IMAGES = np.random.default_rng(0).integers(500, 4000, (24, 240, 320), np.uint16)  # 3.7 MB
 
 
@@ -123,6 +123,14 @@ def test_a_lost_index_loses_nothing(tmp_path, form):
     assert read(file) == WHOLE
 
 
+def test_a_cut_after_the_last_image_is_still_reported(tmp_path):
+    bag = make.write(tmp_path / "bag", messages(), "mcap")
+    data = make.storage_file(bag).read_bytes()
+    make.storage_file(bag).write_bytes(data[: data.rindex(IMAGES[-1].tobytes()[-64:]) + 100])
+    numbers, damage = read(bag)
+    assert numbers == WHOLE[0] and "cut off after frame 23" in damage
+
+
 def test_a_ros1_bag_whose_recorder_died_within_a_chunk(tmp_path):
     bag = make.write(tmp_path / "bag", messages(), "ros1")
     data = bytearray(bag.read_bytes())
@@ -214,7 +222,7 @@ def test_depth_is_found_among_colour_and_its_calibration_among_others(tmp_path):
     assert next(iter(open_source(bag))).camera is None
     assert "--camera-info: /another, /calibration" in open_source(bag).notes[0]
     assert next(iter(open_source(bag, camera_info_topic="/another"))).camera == other
-    assert next(iter(open_source(bag, intrinsics=(7, 7, 3, 3)))).calibration.fx == 7
+    assert next(iter(open_source(bag, intrinsics=(300, 300, 160, 120)))).calibration.fx == 300
     with pytest.raises(SourceError, match="no CameraInfo on /typo"):
         open_source(bag, camera_info_topic="/typo")
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from depth_tracker_ros.core.errors import FrameError, SourceError
 from depth_tracker_ros.sources import open_source
@@ -20,7 +21,7 @@ def save(path, value=1000, kind=np.uint16, shape=(6, 8)):
     if path.suffix == ".npy":
         np.save(path, pixels)
     else:
-        path.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
+        Image.fromarray(pixels.squeeze()).save(path)
 
 
 def fill(folder, names):
@@ -127,6 +128,7 @@ def test_nor_beside_depth_that_cannot_be_read(tmp_path, other):
         ("1.tiff", 1.5, "f4", None),
         ("1.tiff", 1500, "f4", 1000),
         ("1.tiff", 1500, "i4", 1000),
+        ("1.tiff", 1500, ">u2", 1000),
         ("1.npy", 1.5, "f8", None),
         ("1.npy", 1.5, "f2", 1),
         ("1.npy", 15000, ">u2", 10000),

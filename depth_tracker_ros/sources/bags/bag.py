@@ -36,7 +36,6 @@ class Bag:
         listed, self.stated = _read_metadata(path)
         self.files = listed if any(file.exists() for file in listed) else _one_recording(files)
         self._parts = [(file.name, self._open(file)) for file in self.files]
-        self.missing = [file for file in self.files if not file.exists()]
         self.counts: Counter[Topic] = Counter()
         for _, part in self._parts:
             self.counts.update({} if isinstance(part, Damage) else part.counts)

@@ -111,16 +111,15 @@ class BagSource(Source):
                         calibrations.add(message)
 
         stated = max(len(self), self._bag.stated.get(self.topic, 0))
-        has_all = given == self._bag.stated.get(self.topic) == stated  # any damage is elsewhere
-        if given < stated or (damage and not has_all):
+        if damage and given == self._bag.stated.get(self.topic) == stated:
+            raise DamageError(f"{damage}: no image is lost, but poses may be; copy it again")
+        if damage or given < stated:
             cause = damage or f"{self.name} lacks frames that it lists, and ends at {elapsed:.2f} s"
             share = f"{given} of {stated}" if given < stated else given
             raise DamageError(
                 f"{cause}, so only {share} frames could be read; "
                 "copy or record it again for the rest"
             )
-        if self._bag.missing:  # with no image in it, it may still have held their transforms
-            raise DamageError(f"{damage}; copy it again")
 
     def _entry(self, record: Record, calibrations: Calibrations, scale: float) -> Entry:
         try:

@@ -48,7 +48,7 @@ def _rows(database: sqlite3.Connection) -> Iterator[tuple[int, int, object]]:
 def is_cut_off(path: Path) -> bool:
     """SQLite itself would fill the rest of a last page with zeros, and alter a frame."""
     page_size, pages = _layout(path)
-    return path.stat().st_size != pages * page_size
+    return path.stat().st_size < pages * page_size
 
 
 def _layout(path: Path) -> tuple[int, int]:

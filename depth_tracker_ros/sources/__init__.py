@@ -98,4 +98,4 @@ def _open_images(folder: Path, reading: Reading, pattern: str = "") -> Source:
             f"{folder / pattern} holds no recording; give the folder that has the .db3, .mcap, "
             f".png, .tiff or .npy files, {INDEX} or {IMAGE_LIST}"
         )
-    return open_plain_folder(folder, paths, bool(pattern), reading)
+    return open_plain_folder(folder, paths, pattern, reading)

@@ -109,8 +109,8 @@ def _natural_order(path: Path) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def open_plain_folder(folder: Path, paths: list[Path], is_chosen: bool, reading: Reading) -> Source:
-    paths = depth_series(folder, paths, is_chosen)
+def open_plain_folder(folder: Path, paths: list[Path], pattern: str, reading: Reading) -> Source:
+    paths = depth_series(folder, paths, pattern)
     source = ImageFolder(folder, "folder of images", _paced(paths, reading.rate or 1), reading)
     _settle_unit(source, reading, 0.0)
     if not (reading.rate and source.scale):

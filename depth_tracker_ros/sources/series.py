@@ -33,12 +33,14 @@ Field = tuple[int, str]  # the whole number, and the digits after any point
 Value = int | Decimal
 
 
-def depth_series(folder: Path, paths: list[Path], is_chosen: bool) -> list[Path]:
-    """The depth images among `paths`, in order of time. `is_chosen`: the user gave a pattern."""
+def depth_series(folder: Path, paths: list[Path], chosen: str) -> list[Path]:
+    """The depth images among `paths`, in order of time. `chosen` is the user's pattern."""
     series: dict[str, list[Path]] = {}
     for path in sorted(paths):
         if path.name.lower().endswith(IMAGE_SUFFIXES + OTHER_DEPTH_SUFFIXES):
             series.setdefault(FIELD.sub("*", path.name).lower(), []).append(path)
+    if chosen.lower() in series:  # `*.png` then means 1.png, and not ir_1.png too
+        series = {chosen.lower(): series[chosen.lower()]}
     refusals = {pattern: _refusal(members) for pattern, members in series.items()}
     readable = [pattern for pattern in series if not refusals[pattern]]
     if not readable:
@@ -46,7 +48,7 @@ def depth_series(folder: Path, paths: list[Path], is_chosen: bool) -> list[Path]
     if len(readable) > 1:
         raise _mixed(folder, readable)
     (pattern,) = readable
-    if not is_chosen and "depth" not in pattern:
+    if not chosen and "depth" not in pattern:
         doubts = [
             f"{other} may be depth in a form that cannot be read"
             for other, refusal in refusals.items()
@@ -148,10 +150,7 @@ def _is_clock(times: list[Decimal], counts: list[int]) -> bool:
     """Tells seconds and their parts from a camera's or take's number and a frame's."""
     if len({int(time) for time in times}) in (1, len(times)):
         return True  # either reading gives the same order
-    steps = [
-        later - earlier
-        for earlier, later in pairwise(n for _, n in sorted(zip(times, counts, strict=True)))
-    ]
-    is_count = max(counts) >= 100 and median(steps) == 1
+    in_order = [count for _, count in sorted(zip(times, counts, strict=True))]
+    is_count = max(counts) >= 100 and median(b - a for a, b in pairwise(in_order)) == 1
     # With several images a second, a clock passes the half second before it reaches the next.
     return max(time % 1 for time in times) >= 0.5 and not is_count

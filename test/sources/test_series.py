@@ -83,6 +83,8 @@ def test_the_refusal_s_pattern_chooses_one_series(tmp_path):
         numbers(tmp_path)
     assert numbers(str(refusal.value).split("'")[1]) == [0, 1, 2]
     assert numbers(tmp_path / "cam1_*") == [3, 4, 5]
+    fill(tmp_path, ["1.png", "2.png"])
+    assert numbers(tmp_path / "*.png") == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -69,9 +69,9 @@
     # 3600 (s).
     input.timeout: 1.0
 
-    # Report a camera that sends nothing. A replay turns it off, as it may pause. Give true or
-    # false.
-    input.watchdog: true
+    # Speed of a replay, whose pauses are not reported as silence; 0 for a camera. Give a number
+    # from 0 to 1000.
+    input.replay_rate: 0.0
 
     # How old a frame a stamped box may belong to. Give a number from 0 to 10 (s).
     input.history: 2.0

@@ -89,7 +89,6 @@ def demo(typed: dict[str, str]) -> None:
                 f"{source.name} names no target; add BOX=x,y,w,h. To read one off its first frame: "
                 "tools/run depth-tracker info SOURCE --snapshot first.png"
             )
-        tracker.parameters["input.timeout"] = 5  # a slow machine is no silent camera
 
         staged = running.enter_context(Outputs(source.files, force=True)).add(path)
         video = running.enter_context(VideoWriter(staged, source.rate))
@@ -106,7 +105,6 @@ def demo(typed: dict[str, str]) -> None:
         viewer.insist(GetState, "depth_tracker/get_state")  # so that no output is missed
         playback = start(player, scratch, running)
         viewer.wait_until(lambda: node.poll() is not None or playback.poll() is not None)
-        node.terminate()  # or it would report a silent camera while the video catches up
         heard = None
         while heard != (heard := (viewer.images, viewer.states.total())):
             viewer.sleep(DRAIN)

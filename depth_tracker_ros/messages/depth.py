@@ -120,6 +120,10 @@ class Calibrations:
         return self._cameras.get(frame_id.lstrip("/"), newest)
 
 
+def image_type(depth_topic: str) -> str:
+    return COMPRESSED_IMAGE if depth_topic.endswith(("/compressedDepth", "/compressed")) else IMAGE
+
+
 def camera_info_topic_for(depth_topic: str) -> str:
     """`camera_info` beside the image topic, less any transport suffix."""
     image_topic = re.sub(r"/compressed(Depth)?$", "", depth_topic)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..core.result import Estimate, Result, Vector
-from .header import Builder
+from ..core.transforms import Transform
+from .header import Builder, nanoseconds
 
 TRACK, TRACK_ARRAY = "depth_tracker_ros/msg/Track", "depth_tracker_ros/msg/TrackArray"
 ODOMETRY = "nav_msgs/msg/Odometry"
 
 UNKNOWN_ANGLE_VARIANCE = math.pi**2 / 3  # rad²: uniform over a whole turn
 UNKNOWN_TURN_RATE_VARIANCE = 1e6  # rad²/s²
+UNTURNED = (0.0, 0.0, 0.0, 1.0)
 UNKNOWN = (math.nan, math.nan, math.nan)
 
 
@@ -38,6 +41,18 @@ def measured_estimate(result: Result, world_frame: str) -> Estimate | None:
 def target_frame(node_name: str, result: Result) -> str:
     """A frame at the target, whose axes are those of the frame that the estimate is in."""
     return f"{node_name.lstrip('/')}/target_{result.track_id}"
+
+
+def target_transforms(
+    header: Any, results: Sequence[Result], world_frame: str, node_name: str
+) -> list[Transform]:
+    """A TF frame for each target that was measured. `header` is that of the estimates."""
+    parent, stamp = header.frame_id, nanoseconds(header.stamp)
+    return [
+        Transform(parent, target_frame(node_name, result), stamp, estimate.position, UNTURNED)
+        for result in results
+        if parent and (estimate := measured_estimate(result, world_frame))
+    ]
 
 
 def track_message(new: Builder, result: Result, estimate: Estimate | None, class_id: str) -> Any:

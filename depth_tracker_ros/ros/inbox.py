@@ -39,6 +39,7 @@ class Inbox:
         self._on_arrival = on_arrival
         self._cost = cost
         self._keeps_all = settings.input.queue == "all"
+        self._pace = min(settings.input.replay_rate or 1, 1)  # a slow replay's poses are as slow
         self._pairing: Pairing[tuple[Any, float]] = Pairing(settings.world_frame)
         self._tf = TfInput(node, self._pairing, self._work) if settings.world_frame else None
         self._alarm = node.create_timer(
@@ -79,12 +80,14 @@ class Inbox:
 
     def _collect(self, *taken: Any) -> None:
         images, now = [*taken, *self.images.take_waiting()], time.monotonic_ns()
+        paced = round(now * self._pace)
         if self._tf:
             self._tf.read()
         for image in images:
             frame_id, stamp = image.header.frame_id, nanoseconds(image.header.stamp)
-            self._pairing.add_image((image, now / SECOND), frame_id, stamp, now)
-        for (image, arrived), placement in self._pairing.ready(now):
+            self._pairing.add_image((image, now / SECOND), frame_id, stamp, paced)
+        # Behind a backlog, an image loses nothing by waiting on.
+        for (image, arrived), placement in self._pairing.ready(0 if self.backlog else paced):
             self.backlog.add(Arrival(image, arrived, placement))
 
     def _skip_what_is_unaffordable(self) -> None:
@@ -93,9 +96,9 @@ class Inbox:
                 self.backlog.pop()
 
     def _set_alarm(self) -> None:
-        due = 0 if self.backlog else self._pairing.deadline
+        due, now = 0 if self.backlog else self._pairing.deadline, time.monotonic_ns()
         if due is None:
             self._alarm.cancel()
         else:
-            self._alarm.timer_period_ns = max(due - time.monotonic_ns(), 0) + AT_ONCE
+            self._alarm.timer_period_ns = max(round(due / self._pace) - now, 0) + AT_ONCE
             self._alarm.reset()

@@ -20,6 +20,7 @@ from ..messages.depth import (
     Calibrations,
     camera_info_topic_for,
     decode_depth,
+    image_type,
 )
 from ..messages.header import seconds
 from ..pipeline.session import OtherCameraError
@@ -57,8 +58,7 @@ class DepthInput:
         self._calibrations = Calibrations(self.topic)
         self._scale = settings.input.depth_scale
         self._keeps_all = settings.input.queue == "all"
-        is_compressed = self.topic.endswith(("/compressedDepth", "/compressed"))
-        self._type = COMPRESSED_IMAGE if is_compressed else IMAGE
+        self._type = image_type(self.topic)
 
         info_topic = settings.camera_info_topic or camera_info_topic_for(self.topic)
         # Read with each image, which saves waking the executor a second time.

@@ -94,7 +94,8 @@ class TrackerNode(SturdyLifecycleNode):
 
     def _is_silent(self) -> bool:
         settings, source = self._session.settings.input, self._input
-        return source.silence > settings.timeout and (settings.watchdog or source.is_faulty)
+        may_pause = settings.replay_rate and not source.is_faulty
+        return source.silence > settings.timeout and not may_pause
 
     def _report_silence(self) -> None:
         """The track is kept, and goes on when the frames do."""

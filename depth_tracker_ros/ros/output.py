@@ -17,18 +17,15 @@ from ..core.errors import SettingError
 from ..core.frame import DepthFrame
 from ..core.result import Result
 from ..core.settings import Settings
-from ..core.transforms import Transform
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
-from ..messages.estimates import measured_estimate, target_frame
-from ..messages.header import nanoseconds
+from ..messages.estimates import target_transforms
 from ..messages.results import TOPICS, result_messages
 from ..messages.transforms import TF, tf_message
 from .interfaces import message_class, new_message
 from .markers import marker_array
 
 DEPTH = 100  # messages that a slow reliable subscriber may be behind
-UNTURNED = (0.0, 0.0, 0.0, 1.0)
 DRAWING_SHARE = 0.25  # of the time; beyond it debug images are skipped, so that frames are not
 
 
@@ -70,7 +67,9 @@ class Output:
             markers = marker_array(header, results, class_id, world_frame)
             self._publishers["markers"].publish(markers)
 
-    def publish_debug_image(self, header: Header, frame: DepthFrame, results: Sequence[Result]) -> None:
+    def publish_debug_image(
+        self, header: Header, frame: DepthFrame, results: Sequence[Result]
+    ) -> None:
         start = time.monotonic()
         if start < self._next_drawing or not self._is_wanted("debug_image"):
             return
@@ -84,13 +83,7 @@ class Output:
             self._node.destroy_lifecycle_publisher(publisher)
 
     def _publish_frames(self, header: Header, results: Sequence[Result], world_frame: str) -> None:
-        parent, stamp = header.frame_id, nanoseconds(header.stamp)
-        transforms = [
-            Transform(parent, target_frame(self._name, result), stamp, estimate.position, UNTURNED)
-            for result in results
-            if (estimate := measured_estimate(result, world_frame))
-        ]
-        if transforms and parent:
+        if transforms := target_transforms(header, results, world_frame, self._name):
             self._publishers["tf"].publish(tf_message(new_message, transforms))
 
     def _is_wanted(self, topic: str) -> bool:

@@ -20,6 +20,7 @@ from ..messages.results import TOPICS
 
 POLL = 0.05  # s
 SETTLE = 0.5  # s; ample for a small message to arrive
+DISCOVERY = 3.0  # s in which a recorder that is running finds the new topics and subscribes
 HINT_AFTER = 5.0  # s
 
 
@@ -53,7 +54,7 @@ class PlaybackNode(Node):
         self.wait_until(lambda: False, seconds)
 
     def wait_for_tracker(self, depth_topic: str) -> None:
-        """Return once a tracker listens. A viewer or a recorder that comes first does not count."""
+        """Return once a tracker listens and is heard. A viewer or a recorder is no tracker."""
         if not self.wait_until(lambda: self.find_tracker(depth_topic), HINT_AFTER):
             self.get_logger().info(f"Waiting for an active tracker on {depth_topic}")
         while not (tracker := self.find_tracker(depth_topic)):
@@ -63,6 +64,7 @@ class PlaybackNode(Node):
             self.status_topic = status_topic
             self.create_subscription(TrackerStatus, status_topic, self.on_status, 100)
         self.insist(GetState, f"{name}/get_state")
+        self.sleep(DISCOVERY)
 
     def insist(self, service_type: Any, name: str) -> None:
         """Call a service until it replies or is gone.

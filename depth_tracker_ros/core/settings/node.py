@@ -27,8 +27,11 @@ class InputSettings(Group):
         high=3600,
         live=True,
     )
-    watchdog: bool = setting(
-        True, "Report a camera that sends nothing. A replay turns it off, as it may pause.", live=True
+    replay_rate: float = setting(
+        0.0,
+        "Speed of a replay, whose pauses are not reported as silence; 0 for a camera.",
+        low=0,
+        high=1000,
     )
     history: float = setting(
         2.0, "How old a frame a stamped box may belong to.", unit="s", low=0, high=10, live=True

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -12,7 +14,6 @@ from ament_index_python import get_package_share_path, get_packages_with_prefixe
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
-from launch.logging import launch_config
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
@@ -28,9 +29,11 @@ def describe(
     declarations: Mapping[str, Declaration], plan: Callable[[Arguments, Host], list[Process]]
 ) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Action]:
+        scratch = tempfile.mkdtemp(prefix=f"{PACKAGE}_")  # may come to hold a whole unpacked bag
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)
         host = Host(
             get_package_share_path(PACKAGE),
-            Path(launch_config.log_dir),
+            Path(scratch),
             os.environ,
             get_packages_with_prefixes().__contains__,
         )

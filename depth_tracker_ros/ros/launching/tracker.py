@@ -68,6 +68,7 @@ def tracker_and_viewer(
     parameters: dict[str, Any],
     frame: str = OPTICAL_FRAME,
     on_exit: OnExit = OnExit.CARRY_ON,
+    remappings: dict[str, str] | None = None,
 ) -> list[Process]:
     processes = [
         Process(
@@ -75,6 +76,7 @@ def tracker_and_viewer(
             "tracker_node",
             namespace=arguments["namespace"],
             parameters={name: value for name, value in parameters.items() if value != ()},
+            remappings=remappings or {},
             environment=host.profile,
             on_exit=on_exit,
         )
@@ -89,6 +91,7 @@ def tracker_and_viewer(
                 ["-d", layout, "-f", arguments["fixed_frame"] or frame],
                 namespace=arguments["namespace"],
                 parameters={"use_sim_time": parameters.get("use_sim_time", False)},
+                remappings=remappings or {},
             )
         )
     return processes

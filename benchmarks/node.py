@@ -1,6 +1,6 @@
 """The node over DDS on the `demo` scene at VGA: loss, CPU, latency, overload and memory.
 
-    tools/run python benchmarks/node.py [delivery | latency | overload | memory | lifecycle]
+    tools/run python benchmarks/node.py [PART]
 
 Linux only, and best on an idle machine with two cores or more.
 """
@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -28,6 +29,7 @@ from depth_tracker_ros.pipeline.session import Session
 from depth_tracker_ros.ros.interfaces import message_class
 from depth_tracker_ros.sources.scenes import SCENES
 from support import wall
+from support.backing import MOUNT
 from support.rig import Rig, as_message
 
 SCENE = SCENES["demo"]
@@ -36,6 +38,7 @@ ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
 RELAY = """
 import sys, rclpy
 from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D
 rclpy.init()
 node = rclpy.create_node("relay")
@@ -43,6 +46,30 @@ out = node.create_publisher(Detection2D, sys.argv[2], 100)
 node.create_subscription(Image, sys.argv[1], lambda m: out.publish(Detection2D(header=m.header)), 2)
 rclpy.spin(node)
 """
+ODOMETRY = """
+import sys, time, rclpy
+from geometry_msgs.msg import TransformStamped
+from tf2_msgs.msg import TFMessage
+rclpy.init()
+node = rclpy.create_node("odometry")
+out = node.create_publisher(TFMessage, sys.argv[1], 100)
+pose = TransformStamped(child_frame_id="base_link")
+pose.header.frame_id = "odom"
+while True:
+    pose.header.stamp = node.get_clock().now().to_msg()
+    pose.transform.translation.x = 1e-6 - pose.transform.translation.x  # or nothing is interpolated
+    out.publish(TFMessage(transforms=[pose]))
+    time.sleep(0.01 - time.time() % 0.01)
+"""
+VIEWER = """
+import sys, time, rclpy
+from sensor_msgs.msg import Image
+rclpy.init()
+node = rclpy.create_node("viewer")
+node.create_subscription(Image, sys.argv[1], lambda _: time.sleep(0.2), 10)
+rclpy.spin(node)
+"""
+EXPOSURE = 0.03  # s from an image's stamp to its delivery, so that its pose is in and none waits
 
 
 class Stream:
@@ -55,11 +82,12 @@ class Stream:
         self.depths += self.depths[-2:0:-1]
         self.images = [as_message(depth) for depth in self.depths]
         self.count = 0
+        self.clock = lambda: wall.stamp(self.count)
         self._sent, self._latencies = {}, []
         rig.node.create_subscription(answer, topic, self._on_answer, 1000)
 
     def send(self):
-        stamp = wall.stamp(self.count)
+        stamp = round(self.clock(), 6)
         self._sent[stamp] = time.perf_counter()
         self.camera.publish(self.images[self.count % len(self.images)], stamp)
         self.count += 1
@@ -92,6 +120,15 @@ def tracked_stream(rig, topic, prefix=(), still=False, **parameters):
     return tracker, stream
 
 
+@contextmanager
+def beside(program, *topics):
+    with subprocess.Popen([sys.executable, "-c", program, *topics]) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
 def cpu_seconds(process):
     user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
@@ -120,7 +157,8 @@ def pipeline_times(session, depths, first, frames):
     """At the camera's pace, because caches go cold between frames."""
     times = []
     for index in range(first, first + frames):
-        frame = DepthFrame(depths[index % len(depths)].copy(), wall.stamp(index), SCENE.camera)
+        depth = depths[index % len(depths)].copy()
+        frame = DepthFrame(depth, wall.stamp(index), SCENE.camera, MOUNT.matrix)
         start = time.perf_counter()
         session.process(frame)
         times.append(1000 * (time.perf_counter() - start))
@@ -129,27 +167,50 @@ def pipeline_times(session, depths, first, frames):
 
 
 def latency(rig, rounds=6, frames=150):
-    _, tracked = tracked_stream(rig, "detection")
+    rig.tf().publish(MOUNT)
+    tracker, tracked = tracked_stream(rig, "detection")
     camera = rig.camera(folder="relayed")
     relayed = Stream(rig, camera, "relayed/detection")
     topics = [camera.topic, f"{rig.namespace}/relayed/detection"]
-    relay = subprocess.Popen([sys.executable, "-c", RELAY, *topics])
     session = Session(Settings().with_values({"target.box": SCENE.first_box}))
     node_ms, relay_ms, own_ms = [], [], []
-    try:
+    with beside(RELAY, *topics), beside(ODOMETRY, f"{rig.namespace}/tf"):
         rig.until(lambda: relayed.play(30))
+        tracked.clock = lambda: time.time() - EXPOSURE
+        rig.until(
+            lambda: tracked.play(30) and tracker.heard["tracks"][-1].header.frame_id == "odom"
+        )
         pipeline_times(session, tracked.depths, 0, 30)
         for index in range(rounds):  # in turns, so that all three meet the same load
             node_ms += tracked.play(frames)
             relay_ms += relayed.play(frames)
             own_ms += pipeline_times(session, tracked.depths, 30 + index * frames, frames)
-    finally:
-        relay.kill()
-        relay.wait()
-    print(f"Image to detection, with the profile: {percentiles(node_ms)}")
+    print(f"Image to detection, with the profile and TF at 100 Hz: {percentiles(node_ms)}")
     print(f"  an empty relay: {percentiles(relay_ms)}\n  the tracker alone: {percentiles(own_ms)}")
     node, relay, own = (np.percentile(ms, [50, 99]) for ms in (node_ms, relay_ms, own_ms))
     print("  the node adds {:.2f} ms and {:.2f} ms".format(*(node - relay - own)))
+
+
+def viewer(rig, trials=5, frames=90):
+    """With the settings that Fast DDS comes with."""
+    tracker, stream = tracked_stream(rig, "detection")
+    for _ in range(trials):
+        alone = stream.play(frames)
+        with beside(VIEWER, f"{tracker.name}/debug_image"):
+            watched = stream.play(2 * frames)
+        print(
+            f"Worst latency: {max(alone):.0f} ms alone, and {max(watched):.0f} ms with a slow "
+            f"viewer, over {len(watched)} of {2 * frames} frames"
+        )
+
+
+def backlog(rig, seconds=(6, 60)):
+    tracker, stream = tracked_stream(rig, "status", method="sparse_paper", **{"input.queue": "all"})
+    before = megabytes(tracker.process)
+    for duration in seconds:
+        stream.play(150 * duration, 150)
+        gained = megabytes(tracker.process) - before
+        print(f"A slow method at 150 Hz, for {duration} s more: {gained:+.0f} MB")
 
 
 def overload(rig, rate=150, frames=2250):
@@ -194,13 +255,16 @@ def lifecycle(rig, cycles=200):
     print(f"Memory over {cycles} lifecycle cycles: {growth(tracker, cycle, cycles):+.2f} MB")
 
 
-PARTS = {part.__name__: part for part in (delivery, latency, overload, memory, lifecycle)}
+PARTS = {
+    part.__name__: part
+    for part in (delivery, latency, viewer, overload, backlog, memory, lifecycle)
+}
 
 if __name__ == "__main__" and len(sys.argv) == 1:
     for name in PARTS:  # a process each, since Fast DDS reads its profile only once
         subprocess.run([sys.executable, __file__, name], check=True)
 elif __name__ == "__main__":
-    if sys.argv[1] != "delivery":
+    if sys.argv[1] not in ("delivery", "viewer"):
         for variable in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"):
             os.environ[variable] = str(ROOT / "resource" / "fastdds.xml")
     gc.disable()  # this process's own pauses are not the node's latency

@@ -105,15 +105,16 @@ class Timeline:
         stamp, period = frame.stamp, self._period
         step = _between(self._newest, stamp)
         was_seen = fingerprint in (self._opening.get(stamp), self._recent.get(stamp))
+        is_first = stamp == next(iter(self._opening), None) and (stamp or was_seen)
+        has_leapt = step < -MIN_LAP or step > MAX_REORDER
+        on_old_course = min(MAX_REORDER + 2 * period, abs(step))
 
-        if stamp and was_seen and -MIN_LAP <= step <= 0 and not self._differs_from_last(frame):
+        if has_leapt and self._before_leap and 0 < stamp - self._before_leap < on_old_course:
+            return Tick(Event.STRAY, period)  # the last stamp alone was wrong
+        if (has_leapt and was_seen) or (is_first and step < 0):
+            return Tick(Event.SEEK, abs(step))
+        if stamp and was_seen and step <= 0 and not self._differs_from_last(frame):
             return Tick(Event.REPEAT, period)
-        if step < -MIN_LAP or step > MAX_REORDER:
-            on_old_course = min(MAX_REORDER + 2 * period, abs(step))
-            if self._before_leap and 0 < stamp - self._before_leap < on_old_course:
-                return Tick(Event.STRAY, period)  # the last stamp alone was wrong
-            if was_seen or (stamp and stamp == next(iter(self._opening), None)):
-                return Tick(Event.SEEK, abs(step))
         if not stamp or -MAX_REORDER <= step <= 0 or (not self._newest and step > 1):
             return Tick(Event.STRAY, period)
         if step < 0:

@@ -106,6 +106,13 @@ def test_a_return_to_frames_already_seen_is_a_seek_however_still_the_scene(rate,
     assert unusual(ticks_of(frames + frames[to:], rate)) == {40: Event.SEEK}
 
 
+@pytest.mark.parametrize("start", [0.0, 5000.0])
+@pytest.mark.parametrize("length", [2, 5, 40])
+def test_a_lap_of_any_length_is_a_loop(start, length):
+    ticks = ticks_of(film(start=start, length=length) * 3)
+    assert unusual(ticks) == {length: Event.SEEK, 2 * length: Event.SEEK}
+
+
 def test_a_simulator_that_restarts_with_fresh_noise_is_a_loop():
     laps = [DepthFrame(picture(0, seed), 1 + seed % 20 / 30) for seed in range(40)]
     assert unusual(ticks_of(laps)) == {20: Event.SEEK}

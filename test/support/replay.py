@@ -1,11 +1,14 @@
 """A short bag to replay, and commands that run beside a test."""
 
+import importlib.util
 import os
 import signal
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import pytest
 
 from depth_tracker_ros.messages.depth import CAMERA_INFO, IMAGE, camera_info_message, image_message
 from depth_tracker_ros.messages.header import SECOND, header_message
@@ -15,6 +18,12 @@ from depth_tracker_ros.sources.bags.writer import write_bag
 from . import wall
 
 DEPTH_TOPIC, INFO_TOPIC = "/front/depth/image_raw", "/front/depth/camera_info"
+NEEDS_ROSBAG2 = pytest.mark.skipif(
+    not importlib.util.find_spec("ros2bag"), reason="needs `ros2 bag`"
+)
+PLAYERS = pytest.mark.parametrize(
+    "player", ["builtin", pytest.param("rosbag2", marks=NEEDS_ROSBAG2)]
+)
 
 
 def stamp(index):

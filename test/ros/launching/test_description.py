@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -11,13 +12,12 @@ import pytest
 pytest.importorskip("ros2launch", reason="needs a ROS 2 install that has `ros2 launch`")
 
 from ament_index_python import get_packages_with_prefixes
-from lifecycle_msgs.srv import GetState
 from vision_msgs.msg import Detection2D
 
 from depth_tracker_ros.messages.header import nanoseconds
 from depth_tracker_ros.msg import TrackerStatus
 from support import wall
-from support.replay import commands, stamp, write_moving_plate
+from support.replay import NEEDS_ROSBAG2, PLAYERS, commands, stamp, write_moving_plate
 
 INSTALLED = get_packages_with_prefixes()
 
@@ -62,20 +62,6 @@ def install_driver(prefix, package, executable):
     script.chmod(0o755)
 
 
-def hold_playback_until_the_tracker_knows(rig, running):
-    """Playback waits for the tracker, but not for this test's subscriptions."""
-    pattern = r"\[(?:player|bag_gate)-\d+\]: process started with pid \[(\d+)\]"
-    starter = int(rig.until(lambda: re.search(pattern, running.log))[1])
-    os.kill(starter, signal.SIGSTOP)
-    client = rig.node.create_client(GetState, "depth_tracker/get_state")
-    replies = []
-    rig.until(
-        lambda: any(reply.done() for reply in replies),
-        meanwhile=lambda: replies.append(client.call_async(GetState.Request())),
-    )
-    os.kill(starter, signal.SIGCONT)
-
-
 def test_the_tracker_follows_the_box_on_the_topic_with_the_file(rig, launch, tmp_path):
     file = tmp_path / "mine.yaml"
     file.write_text("depth_tracker:\n  ros__parameters:\n    target.class_id: '007'\n    sead: 1\n")
@@ -88,28 +74,39 @@ def test_the_tracker_follows_the_box_on_the_topic_with_the_file(rig, launch, tmp
     assert "the nearest name is seed" in running.log
 
 
-@pytest.mark.parametrize("player", ["builtin", "rosbag2"])
+@PLAYERS
 def test_a_replay_loses_no_frame_and_exits(rig, launch, statuses, tmp_path, player):
-    if player == "rosbag2" and "ros2bag" not in INSTALLED:
-        pytest.skip("needs `ros2 bag`")
     bag = write_moving_plate(tmp_path / "my bag", 30)
     running = launch("replay", source=bag, box=wall.TARGET, player=player)
-    hold_playback_until_the_tracker_knows(rig, running)
     rig.until(lambda: running.has_ended)
     assert running.process.returncode == 0, running.log
-    tracked = [nanoseconds(s.header.stamp) for s in statuses if s.state == "tracking"]
-    assert tracked == [stamp(index) for index in range(30)]
+    heard = [(nanoseconds(status.header.stamp), status.state) for status in statuses]
+    assert heard == [(stamp(index), "tracking") for index in range(30)]
+    assert "camera" not in running.log.replace("camera/depth", "")
     assert not running.survivors
 
 
-def test_a_replay_that_fails_exits_with_a_failure(rig, launch, tmp_path):
+@PLAYERS
+def test_a_replay_that_fails_exits_with_a_failure(rig, launch, tmp_path, player):
     bag = write_moving_plate(tmp_path / "bag", 30)
     (database,) = bag.glob("*.db3")
     os.truncate(database, database.stat().st_size // 2)
-    running = launch("replay", source=bag, box=wall.TARGET, player="builtin")
+    running = launch("replay", source=bag, box=wall.TARGET, player=player)
     rig.until(lambda: running.has_ended)
     assert running.process.returncode != 0
-    assert "frames could be read" in running.log
+    assert re.search("frames could be read|malformed|were played", running.log), running.log
+
+
+@NEEDS_ROSBAG2
+def test_a_packed_bag_is_played_and_its_folder_is_left_alone(
+    rig, launch, statuses, real_data, tmp_path
+):
+    bag = shutil.copytree(real_data / "bags/five_sqlite3", tmp_path / "bag")
+    before = sorted(bag.iterdir())
+    running = launch("replay", source=bag)
+    rig.until(lambda: running.has_ended)
+    assert (running.process.returncode, len(statuses)) == (0, 5), running.log
+    assert sorted(bag.iterdir()) == before
 
 
 @pytest.mark.skipif("kinect_ros2" in INSTALLED, reason="the driver is installed")

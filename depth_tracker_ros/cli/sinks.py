@@ -14,6 +14,7 @@ from ..core.settings import Settings
 from ..core.settings.files import NODE_NAME
 from ..drawing.overlay import draw
 from ..drawing.video import VideoWriter
+from ..messages.estimates import target_transforms
 from ..messages.header import SECOND, header_message
 from ..messages.results import TOPICS, result_messages
 from ..messages.rows import COLUMNS, result_rows
@@ -68,6 +69,7 @@ def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[S
     # The results must line up with the images: a bag's own, or those that `convert` writes.
     delay = 0 if source.topic else source.ros_delay
     with write_bag(path, {f"/{NODE_NAME}/{name}": kind for name, kind in TOPICS.items()}) as write:
+        write_tf = tf_writer(write)
 
         def add(step: Step) -> None:
             if not step.frame or step.is_repeat:  # the node publishes nothing for these
@@ -76,8 +78,12 @@ def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[S
             world_frame = settings.world_frame if step.in_world else ""
             class_id = settings.target.class_id
             messages = result_messages(new_message, header, step.results, class_id, world_frame)
+            framed, time = messages["tracks"].header, step.entry.time + delay
+            if settings.output.tf and (
+                frames := target_transforms(framed, step.results, world_frame, NODE_NAME)
+            ):
+                write_tf(TfEntry(time, tuple(frames)))
             for name, message in messages.items():
-                write(f"/{NODE_NAME}/{name}", step.entry.time + delay, message)
+                write(f"/{NODE_NAME}/{name}", time, message)
 
-        write_tf = tf_writer(write)
         yield add, lambda entry: write_tf(entry.delayed(delay))

@@ -124,12 +124,12 @@ def test_a_converted_bag_has_the_same_transforms_with_the_static_ones_latched(co
 
 
 def test_the_bag_of_results_has_odometry_and_the_transforms(command):
-    command(f"track {BOX} --bag out", record())
+    command(f"track {BOX} --bag out --set output.tf=true", record())
     bag = Bag(Path("out"), [])
     messages = {topic.name: [*map(deserialise, bag.scan([topic]))] for topic in bag.counts}
     assert [m.header.frame_id for m in messages["/depth_tracker/odometry"]] == ["odom"] * 9
     children = [each.child_frame_id for m in messages["/tf"] for each in m.transforms]
-    assert children == ["base_link"] * 12
+    assert (children.count("base_link"), children.count("depth_tracker/target_1")) == (12, 9)
     assert len(messages["/tf_static"]) == 1
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -19,6 +19,7 @@ from .surface import surface_depth
 
 BLOCK = 75  # candidates at a time, so that their patches stay in the processor's cache
 DETECTOR_ERROR = 0.1  # share of a box
+DETECTOR_MARGIN = 0.1  # confidence that a detection needs beyond `confidence.regain`
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +37,9 @@ class PaperTracker:
     ) -> None:
         self.settings = paper = settings.paper
         self.rng = rng
+        # The sigmoid makes all edges alike, so the best place in a whole image can reach the η at
+        # which a target is kept. For the wider window, the paper accepts that η.
+        self.margin = DETECTOR_MARGIN if settings.recovery == "tld" else 0.0
         self.pose = affine.poses_of(np.array([list(box)]), paper.patch)[0]
         first = self._patches(frame, self.pose[None])[0]
         subspace = Subspace(first, paper.basis, paper.batch, paper.forgetting)
@@ -51,7 +55,8 @@ class PaperTracker:
         spread = np.resize(boxes, (max(self.settings.candidates, len(boxes)), 4))
         spare = spread[len(boxes) :]
         spare[:, :2] += DETECTOR_ERROR * spare[:, 2:] * self.rng.normal(size=(len(spare), 2))
-        return self._most_likely(frame, affine.poses_of(spread, self.settings.patch))
+        match = self._most_likely(frame, affine.poses_of(spread, self.settings.patch))
+        return match and replace(match, confidence=max(match.confidence - self.margin, 0.0))
 
     def accept(self, frame: DepthFrame, match: PaperMatch, occluded: bool) -> None:
         self.pose = match.pose

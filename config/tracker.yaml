@@ -3,7 +3,8 @@
 /**:
   ros__parameters:
 
-    # The tracker. Give one of sparse, sparse_paper, ipca, dikt, struck, boosting, gkt, mean_shift.
+    # The tracker. Give one of sparse, sparse_paper, ipca, dikt, struck, boosting, gkt, mean_shift,
+    # kpf, mkt, svt, kfd.
     method: "sparse"
 
     # How a lost target is searched for. Give one of window, tld, none.

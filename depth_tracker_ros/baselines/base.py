@@ -18,6 +18,7 @@ from .view import View, rows_of
 
 RADIAL_SPEED = 1.5  # at which an unseen target may approach or recede, in its own sizes a second
 SPILL = 0.04  # how much brighter than at the start the surround of a recovered target may be
+INERTIA = 0.01  # the least gain of score that is worth a move
 
 
 class Baseline(ABC, Generic[M]):
@@ -81,6 +82,12 @@ class Baseline(ABC, Generic[M]):
     def accept(self, frame: DepthFrame, match: M, occluded: bool) -> None:
         self.box, self.depth, self.unseen = match.box, match.depth, 0.0
         self.learn(self._view(frame, match.depth), match)
+
+    def move_if_better(self, view: View, box: Box, found: Box) -> tuple[Box, float]:
+        """`found` and its score if it clearly beats `box`, or else `box` and its score. For a
+        search whose result is noisy, so that a still target gives a still box."""
+        stay, move = self.score(view.patches(np.array([list(box), list(found)])))
+        return (found, move) if move > stay + INERTIA else (box, stay)
 
     def _search_at(self, frame: DepthFrame, box: Box, depth: float) -> M | None:
         view = self._view(frame, depth)

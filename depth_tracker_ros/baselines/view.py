@@ -47,6 +47,9 @@ class View:
         """Patches (n, SIDE²) at boxes (n, 4)."""
         return self.warp(affine.poses_of(boxes, SIDE))
 
+    def patch(self, box: Box) -> np.ndarray:
+        return self.patches(rows_of(box))[0]
+
     def spill(self, boxes: np.ndarray) -> np.ndarray:
         """The mean grey on the `FENCE` around each box, as far as that lies in the image."""
         x, y, w, h = boxes.T.astype(np.float32)[:, :, None]

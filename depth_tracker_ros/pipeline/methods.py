@@ -6,8 +6,12 @@ from ..baselines.boosting import Boosting
 from ..baselines.dikt import Dikt
 from ..baselines.gkt import Gkt
 from ..baselines.ipca import Ipca
+from ..baselines.kfd import Kfd
+from ..baselines.kpf import Kpf
 from ..baselines.mean_shift import MeanShift
+from ..baselines.mkt import Mkt
 from ..baselines.struck import Struck
+from ..baselines.svt import Svt
 from ..tracking.paper import PaperTracker
 from ..tracking.protocol import Method, Recovery
 from ..tracking.recovery.tld import TldDetector
@@ -23,6 +27,10 @@ METHODS: dict[str, type[Method]] = {
     "boosting": Boosting,
     "gkt": Gkt,
     "mean_shift": MeanShift,
+    "kpf": Kpf,
+    "mkt": Mkt,
+    "svt": Svt,
+    "kfd": Kfd,
 }
 
 RECOVERIES: dict[str, type[Recovery] | None] = {

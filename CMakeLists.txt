@@ -20,6 +20,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 # collide with them. Our modules join theirs, and our `__init__.py` replaces their empty one.
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY config/presets DESTINATION ${python_dir}/${PROJECT_NAME})
 install(DIRECTORY config launch resource DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 function(install_executable name module)

@@ -4,6 +4,8 @@ from xml.etree import ElementTree
 
 from setuptools import find_packages, setup
 
+PRESETS = "depth_tracker_ros.presets"
+
 manifest = ElementTree.parse("package.xml")
 
 setup(
@@ -12,7 +14,9 @@ setup(
     description=manifest.findtext("description"),
     license=manifest.findtext("license"),
     python_requires=">=3.10",
-    packages=find_packages(include=["depth_tracker_ros*"]),
+    packages=[*find_packages(include=["depth_tracker_ros*"]), PRESETS],
+    package_dir={PRESETS: "config/presets"},
+    package_data={PRESETS: ["*.yaml"]},
     install_requires=[
         "backports.zstd; python_version < '3.14'",
         "click>=8",

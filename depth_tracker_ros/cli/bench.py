@@ -15,8 +15,6 @@ from typing import Any
 import click
 
 from ..core.errors import DepthTrackerError, SourceError
-from ..core.settings import Settings
-from ..core.settings.files import load_settings
 from ..evaluation import peers
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.contenders import Contender, combine
@@ -30,9 +28,11 @@ from .options import (
     config_option,
     force_option,
     parse_assignments,
+    preset_option,
     rate_option,
     scale_option,
     set_option,
+    stored_settings,
     topic_option,
 )
 from .outputs import Outputs
@@ -46,6 +46,7 @@ Texts = tuple[str, ...]
 @click.option("--method", metavar="NAMES", multiple=True, help="Trackers, with commas, or all.")
 @click.option("--recovery", metavar="NAMES", multiple=True, help="Any of window, tld and none.")
 @click.option("--seed", metavar="NUMBERS", multiple=True, help="Seeds, with commas.")
+@preset_option
 @config_option
 @set_option
 @click.option(
@@ -100,9 +101,9 @@ def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: A
 
 
 def _contenders(
-    config: Path | None, assignments: Texts, variant: Texts, no_peers: bool, **options: Any
+    assignments: Texts, variant: Texts, no_peers: bool, **options: Any
 ) -> list[Contender]:
-    base = load_settings(config, tell=note) if config else Settings()
+    base = stored_settings(options["preset"], options["config"])
     choices = {name: _listed(options[name]) for name in ("method", "recovery", "seed")}
     if "all" in choices["method"]:
         choices["method"] = list(METHODS)

@@ -13,6 +13,7 @@ from ..core.errors import SettingError, SourceError
 from ..core.settings import Settings
 from ..core.settings.files import load_settings
 from ..core.settings.migrations import migrate
+from ..core.settings.presets import PRESETS, preset_file
 from ..core.settings.schema import Declaration
 from ..sources import Source, open_source
 from .terminal import note
@@ -32,6 +33,9 @@ def checked_by(declaration: Declaration) -> Command:
 
 force_option = click.option(
     "--force", is_flag=True, help="Replace a named file, or an earlier output."
+)
+preset_option = click.option(
+    "--preset", metavar="NAME", help=f"The launch files' settings for a job: {', '.join(PRESETS)}."
 )
 config_option = click.option(
     "--config", type=PATH, metavar="FILE", help="The node's YAML parameter file."
@@ -74,18 +78,25 @@ def parse_assignments(assignments: Sequence[str]) -> dict[str, Any]:
     return current
 
 
+def stored_settings(preset: str | None, config: Path | None) -> Settings:
+    """The defaults, then the preset, then the user's file, as the launch files apply them."""
+    settings = load_settings(preset_file(preset)) if preset else Settings()
+    return load_settings(config, settings, tell=note) if config else settings
+
+
 def settings_options(command: Command) -> Command:
-    """Passes `settings`: the defaults, then `--config`, then `--set`, then the named options."""
+    """Passes `settings`: the stored ones, then `--set`, then the named options."""
 
     @click.option("--method", metavar="NAME", help="The tracker.")
     @click.option("--recovery", metavar="NAME", help="window, tld or none.")
     @click.option("--seed", metavar="N", help="The same seed and input give the same output.")
+    @preset_option
     @config_option
     @set_option
     @wraps(command)
-    def with_settings(config: Path | None, assignments: Sequence[str], **options: Any) -> Any:
+    def with_settings(assignments: Sequence[str], **options: Any) -> Any:
         named = given({name: options.pop(name) for name in ("method", "recovery", "seed")})
-        settings = load_settings(config, tell=note) if config else Settings()
+        settings = stored_settings(options.pop("preset"), options.pop("config"))
         settings = settings.with_values(parse_assignments(assignments) | named)
         return command(settings=settings, **options)
 

@@ -8,6 +8,7 @@ Linux only, and best on an idle machine with two cores or more.
 # ruff: noqa: E402
 import gc
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -27,6 +28,7 @@ from depth_tracker_ros.messages.header import seconds
 from depth_tracker_ros.messages.results import TOPICS
 from depth_tracker_ros.pipeline.session import Session
 from depth_tracker_ros.ros.interfaces import message_class
+from depth_tracker_ros.ros.launching.plan import PROFILE_VARIABLES
 from depth_tracker_ros.sources.scenes import SCENES
 from support import wall
 from support.backing import MOUNT
@@ -35,6 +37,7 @@ from support.rig import Rig, as_message
 SCENE = SCENES["demo"]
 IN_VIEW = 45  # the scene's first frames, played forth and back
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+NO_PROFILE = ["env", *(f"--unset={variable}" for variable in PROFILE_VARIABLES)]
 RELAY = """
 import sys, rclpy
 from sensor_msgs.msg import Image
@@ -121,12 +124,13 @@ def tracked_stream(rig, topic, prefix=(), still=False, **parameters):
 
 
 @contextmanager
-def beside(program, *topics):
-    with subprocess.Popen([sys.executable, "-c", program, *topics]) as process:
+def beside(program, *topics, prefix=()):
+    command = [*prefix, sys.executable, "-c", program, *topics]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
-            process.kill()
+            process.terminate()
 
 
 def cpu_seconds(process):
@@ -191,16 +195,23 @@ def latency(rig, rounds=6, frames=150):
     print("  the node adds {:.2f} ms and {:.2f} ms".format(*(node - relay - own)))
 
 
-def viewer(rig, trials=5, frames=90):
-    """With the settings that Fast DDS comes with."""
-    tracker, stream = tracked_stream(rig, "detection")
+def viewer(rig, trials=4, frames=150):
+    """Only the camera is given the profile, or its own images would be late."""
+    tracker, stream = tracked_stream(rig, "detection", NO_PROFILE)
+    topic = f"{tracker.name}/debug_image"
+    times = {"no": [], "a slow": [], "a frozen": []}
     for _ in range(trials):
-        alone = stream.play(frames)
-        with beside(VIEWER, f"{tracker.name}/debug_image"):
-            watched = stream.play(2 * frames)
+        times["no"] += stream.play(frames)
+        with beside(VIEWER, topic, prefix=NO_PROFILE) as process:
+            rig.until(lambda: rig.node.count_subscribers(topic))
+            times["a slow"] += stream.play(frames)
+            process.send_signal(signal.SIGSTOP)
+            times["a frozen"] += stream.play(frames)
+            process.send_signal(signal.SIGCONT)
+        rig.until(lambda: not rig.node.count_subscribers(topic))
+    for kind, ms in times.items():
         print(
-            f"Worst latency: {max(alone):.0f} ms alone, and {max(watched):.0f} ms with a slow "
-            f"viewer, over {len(watched)} of {2 * frames} frames"
+            f"With {kind} viewer: {len(ms)} of {trials * frames} frames, {percentiles(ms)}, worst {max(ms):.0f} ms"
         )
 
 
@@ -264,8 +275,8 @@ if __name__ == "__main__" and len(sys.argv) == 1:
     for name in PARTS:  # a process each, since Fast DDS reads its profile only once
         subprocess.run([sys.executable, __file__, name], check=True)
 elif __name__ == "__main__":
-    if sys.argv[1] not in ("delivery", "viewer"):
-        for variable in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"):
+    if sys.argv[1] != "delivery":
+        for variable in PROFILE_VARIABLES:
             os.environ[variable] = str(ROOT / "resource" / "fastdds.xml")
     gc.disable()  # this process's own pauses are not the node's latency
     cv2.setNumThreads(1)  # as the node does

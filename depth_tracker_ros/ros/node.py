@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
+import os
 from contextlib import ExitStack, closing
 
 import cv2
+from ament_index_python import get_package_share_path
 from rclpy.clock import Clock, ClockType
 from std_msgs.msg import Header
 
@@ -16,6 +18,7 @@ from ..pipeline.session import REPEATED, Session
 from ..pipeline.timeline import Event, Tick
 from .health import Health
 from .input import DepthInput
+from .launching.plan import PACKAGE, large_image_profile
 from .lifecycle import SturdyLifecycleNode, run
 from .log import QuietLog
 from .output import Output
@@ -112,4 +115,6 @@ class TrackerNode(SturdyLifecycleNode):
 
 def main() -> None:
     cv2.setNumThreads(1)  # the images are small: more threads only spin, and stall on a busy host
+    # In less shared memory, a debug image overwrites results, which are then resent seconds later.
+    os.environ.update(large_image_profile(get_package_share_path(PACKAGE), os.environ))
     run(TrackerNode)

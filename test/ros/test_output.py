@@ -1,4 +1,8 @@
 import importlib.util
+import re
+import signal
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,11 +12,21 @@ pytest.importorskip("rclpy", reason="needs ROS 2")
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import Marker, MarkerArray
 
-from support import wall
+from depth_tracker_ros.ros.launching.plan import PROFILE_VARIABLES
+from support import backing, wall
+from support.replay import commands
 from support.rig import box_of, header
 
 ON_TARGET = {"target.box": list(wall.TARGET)}
 HIDDEN = wall.image(None, (wall.TARGET.scaled(2), 800))
+VIEWER = """
+import sys, rclpy
+from sensor_msgs.msg import Image
+rclpy.init()
+node = rclpy.create_node("viewer")
+node.create_subscription(Image, sys.argv[1], lambda _: print("shown", flush=True), 10)
+rclpy.spin(node)
+"""
 HAS_AUTOWARE = bool(importlib.util.find_spec("autoware_perception_msgs"))
 
 
@@ -76,6 +90,22 @@ def test_the_debug_image_is_drawn_only_for_a_subscriber(rig):
     assert "drawing" in tracker.log
 
 
+def test_a_viewer_that_hangs_holds_up_no_result(rig):
+    """In Fast DDS's own shared memory, a picture would overwrite the results sent before it."""
+    no_profile = ["env", *(f"--unset={variable}" for variable in PROFILE_VARIABLES)]
+    tracker = rig.tracker(ON_TARGET, prefix=no_profile)
+    tracker.connect(rig.camera())
+    topic = f"{tracker.name}/debug_image"
+    with commands() as run:
+        viewer = run(*no_profile, sys.executable, "-c", VIEWER, topic)
+        rig.until(lambda: tracker.show() and "shown" in viewer.log)
+        viewer.process.send_signal(signal.SIGSTOP)
+        assert {tracker.show().state for _ in range(30)} == {"tracking"}
+    mapped = Path(f"/proc/{tracker.process.pid}/maps").read_text()
+    segments = re.findall(r"(\w+)-(\w+) .* /dev/shm/fast", mapped)
+    assert not segments or max(int(end, 16) - int(start, 16) for start, end in segments) > 2**23
+
+
 def test_two_trackers_share_one_camera(rig):
     camera = rig.camera()
     boxes = {"/left": wall.OTHER, "/right": wall.TARGET}
@@ -105,7 +135,26 @@ def test_autoware_gets_objects_on_every_frame_or_is_reported_missing(rig):
     (found,) = tracker.heard["objects"][-1].objects
     assert found.classification[0].label == ObjectClassification.PEDESTRIAN
     assert found.kinematics.pose_with_covariance.pose.position.z == pytest.approx(1.5, abs=0.01)
-    assert found.kinematics.has_position_covariance
+    assert found.kinematics.has_position_covariance and not found.kinematics.has_twist
     assert found.shape.dimensions.z > found.shape.dimensions.y > 0
     tracker.show(HIDDEN)
     assert not tracker.on_frame("objects", wall.stamp(tracker.frames - 1)).objects
+
+
+@pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")
+def test_autoware_gets_the_velocity_over_the_ground_along_the_objects_axes(rig):
+    from autoware_perception_msgs.msg import DetectedObjects
+
+    tracker = backing.on_cart(rig, {"output.autoware": True})
+    tracker.listen("objects", DetectedObjects)
+    facing_y = (0.0, 0.0, 0.5**0.5, 0.5**0.5)
+    for index in range(40):  # the cart stands, and the plate moves away at 0.6 m/s
+        tracker.tf.publish(
+            backing.odometry(index)._replace(translation=(0, 0, 0), rotation=facing_y)
+        )
+        tracker.show(backing.view(index), wall.stamp(index))
+    (found,) = tracker.on_frame("objects", wall.stamp(39)).objects
+    assert found.kinematics.has_twist
+    velocity = backing.xyz(found.kinematics.twist_with_covariance.twist.linear)
+    assert velocity == pytest.approx([backing.SPEED, 0, 0], abs=0.1)
+    assert tracker.heard["tracks"][-1].tracks[0].velocity.y == pytest.approx(velocity[0])

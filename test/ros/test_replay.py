@@ -150,7 +150,7 @@ def assert_same_as_offline(heard, bag, box, tmp_path):
 
 @PLAYERS
 def test_a_walker_comes_out_in_odom_as_it_does_offline(start, tmp_path, player):
-    source, frames = open_source("cart"), 44  # the worker walks straight on
+    source, frames = open_source("cart"), 60
     recording = []
     for item in source.recording_for_ros():
         if item.time >= SECOND + frames * SECOND // 30:

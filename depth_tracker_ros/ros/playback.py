@@ -29,7 +29,7 @@ class PlaybackNode(Node):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.is_interrupted = False
+        self.stops: list[int] = []  # the signals that have come
         self.status_topic = ""
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
@@ -42,7 +42,7 @@ class PlaybackNode(Node):
 
     def wait_until(self, is_done: Callable[[], object], timeout: float = float("inf")) -> bool:
         deadline = time.monotonic() + timeout
-        while not self.is_interrupted:
+        while not self.stops:
             if is_done():
                 return True
             if (left := deadline - time.monotonic()) <= 0:
@@ -98,10 +98,12 @@ class PlaybackNode(Node):
 
 def run_playback(create_node: Callable[[], PlaybackNode]) -> int:
     """Run a node to its end, or to Ctrl-C or SIGTERM, and return the exit status."""
+    stops: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: stops.append(received))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = create_node()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: setattr(node, "is_interrupted", True))
+    node.stops = stops
     try:
         node.run()
     except KeyboardInterrupt:

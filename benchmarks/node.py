@@ -210,9 +210,8 @@ def viewer(rig, trials=4, frames=150):
             process.send_signal(signal.SIGCONT)
         rig.until(lambda: not rig.node.count_subscribers(topic))
     for kind, ms in times.items():
-        print(
-            f"With {kind} viewer: {len(ms)} of {trials * frames} frames, {percentiles(ms)}, worst {max(ms):.0f} ms"
-        )
+        answered = f"{len(ms)} of {trials * frames} frames"
+        print(f"With {kind} viewer: {answered}, {percentiles(ms)}, worst {max(ms):.0f} ms")
 
 
 def backlog(rig, seconds=(6, 60)):

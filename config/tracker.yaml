@@ -87,6 +87,10 @@
     # Also publish Autoware's `DetectedObjects` on `~/objects`. Give true or false.
     output.autoware: false
 
+    # Most messages on `~/objects`, since each one ages Autoware's other tracks. Give a number from
+    # 1 to 1000 (Hz).
+    output.autoware_rate: 10.0
+
     # Also publish a TF frame for each target that is measured. Give true or false.
     output.tf: false
 

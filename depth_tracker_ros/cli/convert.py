@@ -65,8 +65,9 @@ def convert(source: Source, out: Path, form: str, force: bool) -> None:
 class _UsableFrames:
     """The frames that can be read, and afterwards why any others are missing."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[Entry], source: Source) -> None:
         self._entries = entries
+        self._is_unit_stated = bool(source.stated_scale)
         self.count = 0
         self.notes = Notes()
         self.are_calibrated = self.have_poses = False
@@ -83,7 +84,7 @@ class _UsableFrames:
                     skipped = number + 1 - self.count
                     self.fault = SourceError(f"{skipped} left out, starting with {first_skipped}")
                     continue
-                self.notes.add(number, frame_fault(frame, unit_fault(frame)))
+                self.notes.add(number, frame_fault(frame, unit_fault(frame, self._is_unit_stated)))
                 self.count += 1
                 self.are_calibrated |= frame.calibration is not None
                 self.have_poses |= frame.pose is not None
@@ -94,7 +95,7 @@ class _UsableFrames:
 
 def _write_folder(folder: Path, source: Source) -> _UsableFrames:
     with progress(of_one_camera(source.placed()), len(source), "converting") as entries:
-        frames = _UsableFrames(entries)
+        frames = _UsableFrames(entries, source)
         write_ptb(folder, (_in_range(frame) for _, frame in frames))
     return frames
 
@@ -116,7 +117,7 @@ def _write_bag(folder: Path, source: Source) -> _UsableFrames:
         recording = tap_transforms(source.recording_for_ros(), tf_writer(write))
         images = (item for item in recording if isinstance(item, Entry))
         with progress(images, len(source), "converting") as entries:
-            frames = _UsableFrames(entries)
+            frames = _UsableFrames(entries, source)
             for entry, frame in frames:
                 header = header_message(new, entry.stamp, entry.frame_id)
                 if frame.camera:

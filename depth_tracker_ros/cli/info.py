@@ -70,7 +70,7 @@ def info(
                 facts["wrote"] = str(snapshot)
         if source is not sources[0]:
             click.echo()
-        timing.notes.add(number, frame_fault(frame, unit_fault(frame)))
+        timing.notes.add(number, frame_fault(frame, unit_fault(frame, bool(source.stated_scale))))
         timing.notes.print()
         print_facts(facts)
         damage = damage or timing.damage

@@ -67,7 +67,8 @@ def track(
     if end < start:
         raise click.UsageError(f"--end {end:g} is before --start {start:g}.")
     settings = _with_target(settings, source, start, **target)
-    session = Session(settings.with_values({"input.history": 0}))  # no late box will come
+    reading = {"input.depth_scale": source.stated_scale, "input.history": 0}  # no box comes late
+    session = Session(settings.with_values(reading))
     written = [path for path in (csv, video, bag) if path]
     summary, damage = Summary(source, settings.world_frame), None
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.errors import FrameError
 from ..core.frame import MAX_RANGE, DepthFrame
+from ..core.units import usual_scale
 
 NO_READING = 2047
 COMMON = 0.005  # of the image; a Kinect's eight blind columns alone are 1.25%
@@ -12,6 +13,8 @@ STRIDE = 8
 UNIT_STRIDE = 16
 MIN_RANGE = 0.05  # m; no depth camera sees a whole scene nearer than this
 FAR = 25.0  # m; where most of a scene is out of range, the ground is still nearer than this
+# Where a scene in millimetres seems to begin, and its median, if it is a room in tenths of one.
+TENTHS_NEAREST, TENTHS_MIDDLE = 8.0, 15.0  # m
 STRAY_SHARE = 0.01  # of the readings
 
 
@@ -33,32 +36,44 @@ def refuse_raw_disparity(frame: DepthFrame) -> None:
         )
 
 
-def unit_fault(frame: DepthFrame) -> str:
-    """Why the readings cannot be in their unit, or "" if they can."""
+def unit_fault(frame: DepthFrame, is_stated: bool = False) -> str:
+    """Why the readings cannot be in their unit, or "" if they can.
+
+    A room in tenths of a millimetre looks just like a view from a mast, so millimetres that are all
+    far away are believed only if their unit `is_stated`.
+    """
     sample = frame.depth[::UNIT_STRIDE, ::UNIT_STRIDE]
-    is_float = sample.dtype.kind == "f"
-    if MIN_RANGE < sample.max() / (1 if is_float else 1000) <= MAX_RANGE:
+    is_float, scale = sample.dtype.kind == "f", usual_scale(sample)
+    may_be_tenths = not (is_float or is_stated)
+    nearest, middle = (TENTHS_NEAREST, TENTHS_MIDDLE) if may_be_tenths else (FAR, MAX_RANGE)
+    if MIN_RANGE < sample.max() / scale <= middle:
         return ""  # the usual case, and a quick one
-    metres = sample[(sample > 0) & np.isfinite(sample)] / (1 if is_float else 1000)
+    ceiling = np.inf if is_float else np.iinfo(np.uint16).max
+    metres = np.sort(sample[(sample > 0) & (sample < ceiling)]) / scale
     if not metres.size:
         return ""
-    if metres.max() <= MIN_RANGE:
-        extent = f"within {metres.max():.3g} m"
-    elif is_float and metres.max() > MAX_RANGE and (beyond := _out_of_range(metres)):
-        extent = f"beyond {beyond:.4g} m"
+    # A simulator writes its far plane for the sky, and some drivers a huge number for no reading.
+    surfaces = metres[metres < metres[-1]]
+    if metres[-1] <= MIN_RANGE:
+        extent = f"within {metres[-1]:.3g} m"
+    elif (
+        surfaces.size
+        and (start := _quantile(surfaces, STRAY_SHARE)) > nearest
+        and _quantile(surfaces if is_float else metres, 0.5) > middle
+    ):
+        extent = f"beyond {start:.4g} m"
     else:
         return ""
+    if may_be_tenths and metres[-1] > MIN_RANGE:
+        return (
+            f"the whole scene is {extent}, as if the depth were in tenths of a millimetre; set "
+            "input.depth_scale to 10000 if it is, or to 1000 if the scene is that far"
+        )
     return (
         f"the whole scene is {extent}, so the depth is in another unit; set input.depth_scale to "
         "its units in a metre, such as 1000 for millimetres"
     )
 
 
-def _out_of_range(metres: np.ndarray) -> float:
-    """Where the scene begins, if it is out of range, and otherwise 0."""
-    # A simulator writes its far plane for the sky, and some drivers a huge number for no reading.
-    surfaces = metres[metres < metres.max()]
-    if not surfaces.size:
-        return 0.0
-    nearest, middle = np.quantile(surfaces, [STRAY_SHARE, 0.5])
-    return float(nearest) if nearest > FAR and middle > MAX_RANGE else 0.0
+def _quantile(ordered: np.ndarray, share: float) -> float:
+    return float(ordered[int(share * len(ordered))])

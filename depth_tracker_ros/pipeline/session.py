@@ -84,7 +84,7 @@ class Session:
             refuse_raw_disparity(frame)
         if not self._is_new(frame, frame_id, arrival):
             return self.result
-        self.unit_fault = unit_fault(frame)
+        self.unit_fault = unit_fault(frame, is_stated=bool(self.settings.input.depth_scale))
         tidy = self._tidied(frame)
         self.camera_pose = tidy.pose
         self._history.add(tidy, frame.stamp, self.settings.input.history)

@@ -69,6 +69,24 @@ class Flow:
         return missing / (missing + len(self._missing)) if missing else 0.0
 
 
+class Throttle:
+    """Picks frames at no more than a rate. It goes by their stamps, so a replay picks the same."""
+
+    def __init__(self, rate: float) -> None:
+        self._period = 1 / rate
+        self._previous = self._due = -math.inf
+
+    def admits(self, stamp: float) -> bool:
+        step, self._previous = stamp - self._previous, stamp
+        if step == 0 or step < -self._period:  # a clock that stands, or a loop
+            self._due = -math.inf
+        if stamp < self._due:
+            return False
+        # Kept to a beat, or jitter would often let the frame that is due pass by.
+        self._due = max(self._due + self._period, stamp + self._period / 2)
+        return True
+
+
 def _period(steps: Iterable[float]) -> float:
     """The lower quartile, since losses only ever lengthen a step."""
     ordered = sorted(step for step in steps if step > MIN_PERIOD)

@@ -82,7 +82,7 @@ class Health:
             level, message = ERROR, self._session.unit_fault
             self._log.warning(message)
         elif backlog.overflow > self._overflow:
-            level, message = ERROR, f"the backlog is full, and its oldest images are dropped: {SLOW}"
+            level, message = ERROR, f"the backlog is full, and drops its oldest images: {SLOW}"
             self._log.warning(message)
         elif len(backlog) > MAX_BACKLOG:
             level, message = WARN, f"a backlog of {len(backlog)} images waits: {SLOW}"
@@ -97,6 +97,7 @@ class Health:
             message,
             source,
             topic=source.topic,
+            middleware=source.middleware,
             qos=source.images.reliability,
             rate_hz=f"{0 if silence else flow.rate:.1f}",
             frames_received=flow.received,
@@ -144,11 +145,4 @@ class Health:
 
 
 def _remedy(source: DepthInput) -> str:
-    if source.flow.cost * source.flow.rate > BUSY:
-        return SLOW
-    if source.images.reliability == "best_effort":
-        return (
-            "best effort loses large images; make the publisher reliable, or start it with this "
-            "package's Fast DDS profile"
-        )
-    return "check the camera and the load; across a network, use its compressedDepth topic"
+    return SLOW if source.flow.cost * source.flow.rate > BUSY else source.loss_remedy

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from rclpy.node import Node
+from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Header
 
@@ -30,6 +31,7 @@ from .flow import Flow
 from .inbox import Inbox
 from .interfaces import message_class
 from .log import QuietLog
+from .middleware import loss_remedy
 from .subscription import MatchedSubscription
 
 INFO_QUEUE = 10
@@ -45,6 +47,7 @@ class DepthInput:
         self, node: Node, settings: Settings, on_frame: Callable[[Header, DepthFrame, float], Tick]
     ) -> None:
         self.topic = node.resolve_topic_name(settings.depth_topic)
+        self.middleware = get_rmw_implementation_identifier()
         self.flow = Flow()
         self.header: Header | None = None  # of the followed camera's newest image
         self.placement = Placement()  # of the newest frame that was tracked
@@ -77,6 +80,10 @@ class DepthInput:
             self._keeps_all and self.images.reliability == "reliable" and not self.backlog.overflow
         )
 
+    @property
+    def loss_remedy(self) -> str:
+        return loss_remedy(self.middleware, self.images.reliability == "best_effort")
+
     def tick(self, period: float) -> None:
         # Ticks are counted, not timed: while the node was busy, frames may have been waiting.
         self.silence += period
@@ -100,7 +107,7 @@ class DepthInput:
         elif self.images.reliability == "reliable" and self.images.has_best_effort_publisher:
             cause = "its publisher is best effort; set input.reliability to auto"
         else:
-            cause = "its publisher is silent, or every frame is lost; check the camera and its DDS"
+            cause = f"its publisher is silent, or every frame is lost ({self.loss_remedy})"
         images = [
             name
             for name, types in self._node.get_topic_names_and_types()

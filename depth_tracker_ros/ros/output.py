@@ -20,8 +20,10 @@ from ..core.settings import Settings
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
 from ..messages.estimates import target_transforms
+from ..messages.header import seconds
 from ..messages.results import TOPICS, result_messages
 from ..messages.transforms import TF, tf_message
+from .flow import Throttle
 from .interfaces import message_class, new_message
 from .markers import marker_array
 
@@ -35,6 +37,7 @@ class Output:
         self._name = node.get_fully_qualified_name()
         self._world_frame = settings.world_frame
         self._autoware = _import_autoware() if settings.output.autoware else None
+        self._autoware_throttle = Throttle(settings.output.autoware_rate)
         self._may_skip_drawing = settings.input.queue == "latest"
         self._next_drawing = 0.0
         types = {topic: message_class(name) for topic, name in TOPICS.items()}
@@ -60,7 +63,7 @@ class Output:
             self._publish_frames(messages["tracks"].header, results, world_frame)
         for topic, message in messages.items():
             self._publishers[topic].publish(message)
-        if self._autoware:
+        if self._autoware and self._autoware_throttle.admits(seconds(header.stamp)):
             objects = self._autoware.detected_objects(messages["detections_3d"], results, pose)
             self._publishers["objects"].publish(objects)
         if self._is_wanted("markers"):

@@ -25,6 +25,7 @@ from ..core.transforms import Transform
 from ..messages.depth import camera_info_message, camera_info_topic_for, image_message
 from ..messages.header import SECOND, header_message, nanoseconds
 from ..messages.transforms import TF, TF_STATIC, tf_message
+from ..pipeline.readings import unit_fault
 from ..pipeline.timeline import Event, Timeline
 from ..sources import Entry, Source, TfEntry, open_source
 from ..sources.placing import place, tap_transforms
@@ -60,6 +61,7 @@ class Player(PlaybackNode):
         self._rate = RATE.checked("rate", options.rate)
         scale = DECLARATIONS["input.depth_scale"].checked("--depth-scale", options.depth_scale)
         source = open_source(options.source, options.topic, depth_scale=scale)
+        self._is_unit_stated = bool(source.stated_scale)
         for note in source.notes:
             self._log.warning(note)
         self._topic = self.resolve_topic_name(Settings().depth_topic)
@@ -103,7 +105,9 @@ class Player(PlaybackNode):
 
     def _play_image(self, entry: Entry, frame: DepthFrame, transforms: deque[TfEntry]) -> None:
         header = header_message(new_message, entry.stamp, entry.frame_id)
-        image = image_message(new_message, header, frame.depth)
+        # The tracker is not told the unit, and would doubt millimetres that are all far away.
+        in_metres = self._is_unit_stated and unit_fault(frame)
+        image = image_message(new_message, header, frame.metres() if in_metres else frame.depth)
         info = camera_info_message(new_message, header, frame.camera) if frame.camera else None
         self._make_room(info)
         while transforms and transforms[0].time <= entry.time + MAX_WAIT:

@@ -54,6 +54,7 @@ class Source(ABC):
     camera_info_topic = ""
     first_box: Box | None = None
     scale = 0.0  # units in a metre, as recorded; the frames come in the usual ones
+    stated_scale = 0.0  # the same, unless it is only the encoding's convention
     unit = ""  # these two in words, for the user to check
     order = ""
     takes_rate = False
@@ -106,6 +107,7 @@ class Source(ABC):
             "convention": usual,
         }
         origin, self.scale = next(((name, n) for name, n in origins.items() if n), ("", 0.0))
+        self.stated_scale = 0.0 if origin == "convention" else self.scale
         self.unit = f"{self.scale:g} to a metre, by {origin}"
         if origin == "the recording" and reading.depth_scale not in (0, stated):
             self.notes.append(

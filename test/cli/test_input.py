@@ -125,6 +125,14 @@ def test_the_unit_is_set_for_the_robot_or_for_the_recording(command, images, sca
     assert f"# unit: {scale} to a metre, by --scale" in Path("out.csv.settings.yaml").read_text()
 
 
+def test_tenths_give_no_position_until_a_unit_is_stated(command):
+    record(tenths())
+    assert "input.depth_scale" in command(TRACK).err and column("pos_z") == ["", ""]
+    for line in (f"{TRACK} --force", "info bag", "convert bag copy"):
+        assert command(f"{line} --scale 1000").err == ""
+    assert column("pos_z") == ["15.0000"] * 2
+
+
 def test_floats_in_a_wrong_unit_are_not_erased_by_a_conversion(command):
     run = command("convert", record(float_millimetres()), "out", "--format", "ptb")
     assert run.status == 1 and "--scale" in run.err and not Path("out").exists()

@@ -213,6 +213,7 @@ def test_a_stamped_box_finds_its_frame_after_the_clock_was_set():
         wall.image().astype(np.float32) / 10,  # centimetres
         wall.image().astype(np.float32) / 1e6,  # metres that were divided once more
         wall.image() // 1000,  # whole metres
+        wall.image() * 10,  # tenths of a millimetre
     ],
 )
 def test_depth_in_another_unit_gives_no_3d_and_names_the_setting(depth):
@@ -229,3 +230,12 @@ def test_depth_in_another_unit_gives_no_3d_and_names_the_setting(depth):
 def test_a_small_target_against_the_sky_is_in_its_unit(sky):
     depth = np.where(wall.image() == 1500, 12.0, sky).astype(np.float32)
     assert session_with(box=wall.TARGET).process(wall.frame(0, depth)).position[2] == 12
+
+
+def test_far_millimetres_are_believed_if_the_ground_shows_or_the_unit_is_stated():
+    far = wall.image() * 10
+    with_ground = far.copy()
+    with_ground[440:] = 4000
+    stated = Settings().with_values({"target.box": wall.TARGET, "input.depth_scale": 1000})
+    for session, depth in (session_with(box=wall.TARGET), with_ground), (Session(stated), far):
+        assert session.process(wall.frame(0, depth)).position[2] == pytest.approx(15)

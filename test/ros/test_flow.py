@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 
 from depth_tracker_ros import DepthFrame
 from depth_tracker_ros.pipeline.timeline import Timeline
-from depth_tracker_ros.ros.flow import Flow
+from depth_tracker_ros.ros.flow import Flow, Throttle
 
 
 def flow_of(stamps, infos=()):
@@ -25,3 +26,12 @@ def test_camera_info_reveals_a_steady_loss():
     stamps = 100 + np.arange(101) / 30
     flow = flow_of(stamps[::5], infos=stamps)
     assert (flow.received, flow.dropped) == (21, 80)
+
+
+@pytest.mark.parametrize(("camera", "expected"), [(5, 5), (10, 10), (15, 10), (30, 10), (90, 10)])
+def test_a_throttle_keeps_its_rate_through_jitter_and_loops(camera, expected):
+    jitter = np.random.default_rng(0).uniform(-0.003, 0.003, 10 * camera)
+    lap, throttle = 100 + np.arange(10 * camera) / camera + jitter, Throttle(10)
+    for _ in range(2):
+        assert sum(map(throttle.admits, lap)) == pytest.approx(10 * expected, abs=1)
+    assert all(map(throttle.admits, [0.0] * 3))

@@ -119,7 +119,7 @@ def test_two_trackers_share_one_camera(rig):
     assert [tracker.diagnostics("tracking")["state"] for tracker in trackers] == ["tracking"] * 2
 
 
-def test_autoware_gets_objects_on_every_frame_or_is_reported_missing(rig):
+def test_autoware_gets_objects_at_ten_hertz_empty_or_not_or_is_reported_missing(rig):
     parameters = {**ON_TARGET, "output.autoware": True, "target.class_id": "person"}
     if not HAS_AUTOWARE:
         tracker = rig.tracker(parameters)
@@ -137,15 +137,17 @@ def test_autoware_gets_objects_on_every_frame_or_is_reported_missing(rig):
     assert found.kinematics.pose_with_covariance.pose.position.z == pytest.approx(1.5, abs=0.01)
     assert found.kinematics.has_position_covariance and not found.kinematics.has_twist
     assert found.shape.dimensions.z > found.shape.dimensions.y > 0
-    tracker.show(HIDDEN)
-    assert not tracker.on_frame("objects", wall.stamp(tracker.frames - 1)).objects
+    for _ in range(30):
+        tracker.show(HIDDEN, wall.stamp(tracker.frames) + 1)
+    rig.idle(0.5)
+    assert len([each for each in tracker.heard["objects"] if not each.objects]) in (10, 11)
 
 
 @pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")
 def test_autoware_gets_the_velocity_over_the_ground_along_the_objects_axes(rig):
     from autoware_perception_msgs.msg import DetectedObjects
 
-    tracker = backing.on_cart(rig, {"output.autoware": True})
+    tracker = backing.on_cart(rig, {"output.autoware": True, "output.autoware_rate": 1000})
     tracker.listen("objects", DetectedObjects)
     facing_y = (0.0, 0.0, 0.5**0.5, 0.5**0.5)
     for index in range(40):  # the cart stands, and the plate moves away at 0.6 m/s

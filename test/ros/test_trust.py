@@ -82,6 +82,12 @@ def test_depth_scale_sets_the_unit(rig, depth, scale):
     assert tracker.on_frame("pose", wall.stamp(0)).pose.position.z == pytest.approx(1.5, abs=0.005)
 
 
+def test_tenths_of_a_millimetre_give_a_box_and_no_position_and_name_the_setting(rig):
+    tracker = rig.connected(ON_TARGET)
+    assert "input.depth_scale to 10000" in tracker.show(wall.image() * 10).reason
+    assert tracker.box == wall.TARGET and not tracker.heard["detections_3d"][-1].detections
+
+
 def test_float_millimetres_name_the_setting(rig):
     tracker = rig.connected(ON_TARGET)
     status = tracker.show(wall.image().astype(np.float32))

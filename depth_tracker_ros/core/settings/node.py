@@ -52,4 +52,11 @@ class OutputSettings(Group):
     prefix = "output."
 
     autoware: bool = setting(False, "Also publish Autoware's `DetectedObjects` on `~/objects`.")
+    autoware_rate: float = setting(
+        10.0,
+        "Most messages on `~/objects`, since each one ages Autoware's other tracks.",
+        unit="Hz",
+        low=1,
+        high=1000,
+    )
     tf: bool = setting(False, "Also publish a TF frame for each target that is measured.")

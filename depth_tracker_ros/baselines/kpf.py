@@ -15,7 +15,7 @@ import numpy as np
 from ..core.box import Box
 from ..tracking.protocol import Match
 from .base import Baseline
-from .histogram import HistogramModel
+from .parts import Parts
 from .view import View, rows_of
 
 PARTICLES = 40
@@ -83,11 +83,11 @@ class Posterior(Match):
 
 class Kpf(Baseline[Posterior]):
     def begin(self, view: View, box: Box) -> None:
-        self.model = HistogramModel(view.patch(box))
+        self.parts = Parts(view.patch(box))
         self.particles = Particles.weighted(np.zeros((PARTICLES, 2)), np.zeros(PARTICLES))
 
     def score(self, patches: np.ndarray) -> np.ndarray:
-        return self.model.likeness(patches)
+        return self.parts.likeness(patches)
 
     def search(self, view: View, box: Box) -> Posterior:
         size = math.sqrt(box.area)
@@ -105,4 +105,3 @@ class Kpf(Baseline[Posterior]):
 
     def learn(self, view: View, match: Posterior) -> None:
         self.particles = match.particles
-        self.model.learn(view.patch(match.box))

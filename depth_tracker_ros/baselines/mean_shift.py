@@ -7,12 +7,14 @@ import numpy as np
 from ..core.box import Box
 from ..tracking.protocol import Match
 from .base import Baseline
-from .histogram import HistogramModel, Window
+from .histogram import Window, histograms
 from .view import View, rows_of
 
 REACH = 0.6  # of the search, in sizes of the target
 ITERATIONS = 20
 SETTLED = 0.02  # cells
+RATE = 0.05  # at which the model follows the target's histogram
+BACKGROUND = 0.1  # weight in the model of the darkest bin, which is all that is not the target
 
 
 def mean_shift(image: np.ndarray, model: np.ndarray) -> np.ndarray:
@@ -31,15 +33,22 @@ def mean_shift(image: np.ndarray, model: np.ndarray) -> np.ndarray:
 
 class MeanShift(Baseline[Match]):
     def begin(self, view: View, box: Box) -> None:
-        self.model = HistogramModel(view.patch(box))
+        self.model = _model_of(view, box)
 
     def score(self, patches: np.ndarray) -> np.ndarray:
-        return self.model.likeness(patches)
+        return np.sqrt(histograms(patches)) @ np.sqrt(self.model)
 
     def search(self, view: View, box: Box) -> Match:
         around = view.surroundings(box, REACH)
-        box = around.shifted(mean_shift(around.image, self.model.histogram))
-        return Match(box, float(view.depth), self.score(view.patches(rows_of(box)))[0])
+        box = around.shifted(mean_shift(around.image, self.model))
+        score, blank = self.score(view.patches(rows_of(box)))[0], np.sqrt(self.model[0])
+        return Match(box, float(view.depth), (score - blank) / max(1 - blank, 1e-6))
 
     def learn(self, view: View, match: Match) -> None:
-        self.model.learn(view.patch(match.box))
+        self.model += RATE * (_model_of(view, match.box) - self.model)
+
+
+def _model_of(view: View, box: Box) -> np.ndarray:
+    histogram = histograms(view.patches(rows_of(box)))[0]
+    histogram[0] *= BACKGROUND
+    return histogram / histogram.sum()

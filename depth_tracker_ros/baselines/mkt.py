@@ -11,12 +11,10 @@ import numpy as np
 from ..core.box import Box
 from ..tracking.protocol import Match
 from .base import Baseline
-from .histogram import HistogramModel, Window
+from .parts import LAYOUT, Parts, window
 from .view import View
 
 REACH = 0.6  # of the search, in sizes of the target
-LAYOUT = 4.0 * np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)])  # cells from the box's centre
-WIDTH = 2 / 3  # of each kernel, in patches
 STIFFNESS = 0.3  # the difference of histograms that is as bad as one cell of strain
 FLOOR = 0.05  # added to each bin, since the root of an empty one has an infinite slope
 DAMPING = 1e-4  # keeps a step out of the directions that no kernel sees
@@ -35,9 +33,9 @@ class Kernels:
 
     def measurement(self, image: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """√p(y) − √q, concatenated, and its Jacobian M (K BINS, 2 K) at the centres y (K, 2)."""
-        windows = [Window(image, centre, WIDTH) for centre in centres]
-        roots = np.sqrt(np.array([window.histogram for window in windows]) + FLOOR)
-        blocks = np.array([window.jacobian() for window in windows]) / (2 * roots[..., None])
+        windows = [window(image, centre) for centre in centres]
+        roots = np.sqrt(np.array([each.histogram for each in windows]) + FLOOR)
+        blocks = np.array([each.jacobian() for each in windows]) / (2 * roots[..., None])
         jacobian = np.einsum("kl,kbx->kblx", np.eye(len(centres)), blocks)  # block diagonal
         return (roots - np.sqrt(self.model + FLOOR)).ravel(), jacobian.reshape(-1, centres.size)
 
@@ -72,21 +70,17 @@ class Kernels:
 
 class Mkt(Baseline[Match]):
     def begin(self, view: View, box: Box) -> None:
-        patch = view.patch(box)
-        self.models = [HistogramModel(patch, centre, WIDTH) for centre in LAYOUT]
+        self.parts = Parts(view.patch(box))
+        self.kernels = Kernels(LAYOUT, self.parts.histograms)
 
     def score(self, patches: np.ndarray) -> np.ndarray:
-        """|√p − √q|² = 2 − 2 Σ √(p q), so each kernel's likeness measures its own difference."""
-        return np.mean([model.likeness(patches) for model in self.models], axis=0)
+        return self.parts.likeness(patches)
 
     def search(self, view: View, box: Box) -> Match:
         around = view.surroundings(box, REACH)
-        kernels = Kernels(LAYOUT, np.array([model.histogram for model in self.models]))
-        found = around.shifted(kernels.fit(around.image).mean(axis=0))
+        found = around.shifted(self.kernels.fit(around.image).mean(axis=0))
         box, score = self.move_if_better(view, box, found)
         return Match(box, float(view.depth), score)
 
     def learn(self, view: View, match: Match) -> None:
-        patch = view.patch(match.box)
-        for model in self.models:
-            model.learn(patch)
+        """The model stays that of the first frame."""

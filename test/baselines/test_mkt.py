@@ -3,17 +3,19 @@ import pytest
 
 from depth_tracker_ros.baselines import mkt
 from depth_tracker_ros.baselines.histogram import Window
-from depth_tracker_ros.baselines.mkt import LAYOUT, WIDTH, Kernels
+from depth_tracker_ros.baselines.mkt import Kernels
+from depth_tracker_ros.baselines.parts import LAYOUT, window
 
 Y, X = np.indices((72, 72)) - 35.5
 
 
 def kernels_on(image, layout):
-    return Kernels(layout, np.array([Window(image, place, WIDTH).histogram for place in layout]))
+    return Kernels(layout, np.array([window(image, place).histogram for place in layout]))
 
 
 def dome(x, y):
-    return (1 - ((X - x) ** 2 + (Y - y) ** 2) / 12**2).clip(0)
+    """An oval, since around a circle the kernels could turn unseen."""
+    return (1 - ((X - x) / 14) ** 2 - ((Y - y) / 10) ** 2).clip(0)
 
 
 def finite_differences(function, centres):

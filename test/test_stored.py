@@ -42,12 +42,12 @@ def test_the_result_is_read_and_its_columns_keep_their_places():
     assert list(COLUMNS[: len(header)]) == header
     track = read_track(STORED / "result.csv")
     assert [row.stamp for row in track.values()] == [0, 0.1, 0.2, 0.3]
-    assert track[3].result.box == Box(18.41, 20.8, 10.84, 34.11)
+    assert track[3].results[0].box == Box(18.41, 20.8, 10.84, 34.11)
 
 
 def test_the_labels_score_the_result(capsys):
     labels = read_labels(STORED / "ptb/labels.csv")
-    assert (list(labels), labels[0]) == ([0, 1, 2, 3], FIRST_BOX)
+    assert (list(labels), labels[0][""].box) == ([0, 1, 2, 3], FIRST_BOX)
     assert main(["score", str(STORED / "result.csv"), str(STORED / "ptb")]) == 0
     assert "success 1.000" in " ".join(capsys.readouterr().out.split())
 

@@ -16,22 +16,31 @@ import click
 
 from ..core.errors import DepthTrackerError, SourceError
 from ..evaluation import peers
+from ..evaluation.baseline import Baseline
 from ..evaluation.benchmark import Benchmark
-from ..evaluation.contenders import Contender, combine
+from ..evaluation.contenders import Contender, combine, starts_by_itself
+from ..evaluation.gate import MAX_FALL, Gate, Verdict
 from ..evaluation.results import REPORT, write_results
+from ..evaluation.runs import Job
 from ..evaluation.sequences import Sequence, find_sequences
-from ..evaluation.tables import ACCURACY, SPEED, Outcomes, Table
+from ..evaluation.tables import SPEED, Outcomes, Table
 from ..pipeline.methods import METHODS
 from ..sources.scenes import SCENES
 from .options import (
     PATH,
+    camera_info_option,
     config_option,
     force_option,
+    given,
+    intrinsics_option,
+    max_wrong_option,
+    min_success_option,
     parse_assignments,
     preset_option,
     rate_option,
     scale_option,
     set_option,
+    share_option,
     stored_settings,
     topic_option,
 )
@@ -64,9 +73,20 @@ Texts = tuple[str, ...]
     metavar="PX",
     help="Also start from the first box moved this far, in two opposite directions.",
 )
+@min_success_option
+@max_wrong_option
+@click.option(
+    "--baseline",
+    type=PATH,
+    metavar="FOLDER",
+    help="Fail if a sequence does worse than in this earlier --out folder.",
+)
+@share_option("--max-fall", f"How much worse than the baseline; by default {MAX_FALL}.")
 @topic_option
+@camera_info_option
 @scale_option
 @rate_option
+@intrinsics_option
 @click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Runs at once; by default, cores."
 )
@@ -75,29 +95,53 @@ Texts = tuple[str, ...]
 )
 @force_option
 def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: Any) -> None:
-    """Compare trackers on labelled sequences, and write tables and an HTML report.
+    """Compare trackers on sequences, and write tables and an HTML report.
 
-    Each of FOLDERS is a sequence, a folder of sequences or a built-in scene. With none, all the
-    built-in scenes are run.
+    Each of FOLDERS is a sequence, a folder of sequences, a bag or a built-in scene. With none, all
+    the built-in scenes are run. The tracker starts as --preset or --config say, or else from the
+    first label. A recording with no labels is held to its run in --baseline.
     """
-    contenders, sequences = _contenders(**options), _sequences(folders, **options)
-    inputs = [Path(place) for place in (options["config"], *(s.place for s in sequences)) if place]
-    # Trackers take turns, so that a machine whose speed drifts treats them alike.
-    pairs = [(contender, sequence) for sequence, contender in product(sequences, contenders)]
+    if options["max_fall"] is not None and not options["baseline"]:
+        raise click.UsageError("--max-fall needs a --baseline.")
+    gate = Gate(**given({name: options[name] for name in ("min_success", "max_wrong", "max_fall")}))
+    baseline = Baseline(earlier) if (earlier := options.pop("baseline")) else None
+    contenders = _contenders(**options)
+    sequences = _sequences(_places(folders, contenders, baseline), **options)
+    work = _jobs(contenders, sequences, baseline)
+    contenders = [c for c in contenders if any(job.contender is c for job in work)]
+    places = options["config"], earlier, *(sequence.place for sequence in sequences)
+    inputs = [Path(place).expanduser() for place in places if place]
     with Outputs(inputs, force) as outputs, Benchmark(jobs or _cores()) as benchmark:
         folder = outputs.add_folder(out, "bench")
-        with progress(benchmark.run(pairs), len(pairs), "running") as finished:
+        with progress(benchmark.run(work), len(work), "running") as finished:
             outcomes = Outcomes.sort(contenders, sequences, finished)
-        if outcomes.runs:
-            write_results(folder, outcomes, shlex.join(["depth-tracker", *sys.argv[1:]]))
-        else:
+        if not outcomes.runs:
             raise DepthTrackerError(f"every run failed; the first: {outcomes.failures[0].cause}")
+        verdict = gate.judge(outcomes) if gate.has_limits or baseline else None
+        write_results(folder, outcomes, verdict, shlex.join(["depth-tracker", *sys.argv[1:]]))
     _print_tables(outcomes)
     click.echo(f"wrote {out / REPORT}, with the tables, tracks and settings beside it")
+    _conclude(outcomes, verdict)
+
+
+def _conclude(outcomes: Outcomes, verdict: Verdict | None) -> None:
+    """Raises if the exit status is to be a failure's."""
+    faults = []
+    if unscored := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.comparison):
+        note(f"saved for a later --baseline, with no labels to score: {', '.join(unscored)}")
+    if verdict and (others := [name for name in verdict.unjudged if name not in unscored]):
+        note(f"not judged, since the baseline lacks them: {', '.join(others)}")
     if failures := outcomes.failures:
         for text in dict.fromkeys(f"{f.sequence.name} failed: {f.cause}" for f in failures):
             note(text)
-        raise DepthTrackerError(f"{len(failures)} of {len(pairs)} runs failed; the rest are kept")
+        total = len(failures) + len(outcomes.runs)
+        faults.append(f"{len(failures)} of {total} runs failed; the rest are kept")
+    if verdict and verdict.has_passed:
+        click.echo(verdict)
+    elif verdict and (verdict.shortfalls or not failures):
+        faults.append(". ".join([str(verdict), *verdict.shortfalls]))
+    if faults:
+        raise DepthTrackerError(". ".join(faults))
 
 
 def _contenders(
@@ -125,20 +169,51 @@ def _listed(texts: Iterable[str]) -> list[str]:
     return [word for text in texts for word in text.lower().replace(",", " ").split()]
 
 
-def _sequences(folders: Texts, mirror: bool, shift: int, **options: Any) -> list[Sequence]:
+def _places(
+    folders: Texts, contenders: list[Contender], baseline: Baseline | None
+) -> list[Path | str]:
+    """Beside labelled recordings, one with no labels runs only if something can start on it."""
+    is_automatic = any(starts_by_itself(contender.settings) for contender in contenders)
+    saved = baseline.sequence_names if baseline else set()
     places = []
     for folder in folders or SCENES:
         labelled, unlabelled = find_sequences(folder)
-        places += labelled
-        if unlabelled:
-            note(f"left out for having no labels: {', '.join(path.name for path in unlabelled)}")
-    reading = {name: options[name] for name in ("topic", "scale", "rate")}
+        kept = [p for p in unlabelled if is_automatic or not labelled or Sequence(p).name in saved]
+        places += [*labelled, *kept]
+        if left_out := [path.name for path in unlabelled if path not in kept]:
+            note(f"left out for having no labels: {', '.join(left_out)}")
+    return places
+
+
+def _sequences(
+    places: list[Path | str], mirror: bool, shift: int, **options: Any
+) -> list[Sequence]:
+    reading = {name: options[name] for name in ("topic", "scale", "rate", "intrinsics")}
+    reading = given(reading | {"camera_info_topic": options["camera_info"]})
     changes = product(dict.fromkeys((False, mirror)), dict.fromkeys((0, shift, -shift)))
     sequences = [Sequence(place, reading, *change) for place, change in product(places, changes)]
     name, count = Counter(sequence.name for sequence in sequences).most_common(1)[0]
     if count > 1:
         raise SourceError(f"{count} sequences are named {name}; give each once, under its own name")
     return sequences
+
+
+def _jobs(
+    contenders: list[Contender], sequences: list[Sequence], baseline: Baseline | None
+) -> list[Job]:
+    """Trackers take turns, so that a machine whose speed drifts treats them alike."""
+    jobs = [
+        Job(contender, sequence, baseline.saved_run(contender, sequence) if baseline else None)
+        for sequence, contender in product(sequences, contenders)
+        if contender.settings or sequence.has_labels
+    ]
+    if baseline and not any(job.saved_run for job in jobs):
+        raise SourceError(
+            f"{baseline.folder} has none of these sequences; give --baseline an earlier run on them"
+        )
+    if baseline and (missed := baseline.sequence_names - {each.name for each in sequences}):
+        note(f"in the baseline, but not run now: {', '.join(sorted(missed))}")
+    return jobs
 
 
 def _cores() -> int:
@@ -148,9 +223,10 @@ def _cores() -> int:
 
 def _print_tables(outcomes: Outcomes) -> None:
     ours = [contender for contender in outcomes.contenders if contender.settings]
-    if len(ours) == 1 and len(outcomes.sequences) > 1:
-        _print_table(outcomes.details(ours[0], ACCURACY))
-    _print_table(outcomes.summary(ACCURACY))
+    if columns := outcomes.accuracy_columns:
+        if len(ours) == 1 and len(outcomes.sequences) > 1:
+            _print_table(outcomes.details(ours[0], columns))
+        _print_table(outcomes.summary(columns))
     _print_table(outcomes.summary(SPEED))
 
 

@@ -58,6 +58,24 @@ rate_option = click.option(
     callback=checked_by(Declaration(30.0, "", "Hz", low=0.01, high=10_000)),
     help="Frames a second in a folder of images, in place of any in depth.txt.",
 )
+camera_info_option = click.option(
+    "--camera-info", metavar="NAME", help="A bag's calibration topic, if in doubt."
+)
+intrinsics_option = click.option(
+    "--intrinsics",
+    metavar="FX,FY,CX,CY",
+    callback=checked_by(Declaration((1.0,), "", "px", low=1, high=1e6, length=4)),
+    help="A calibration, for 3D positions from a source that has none.",
+)
+
+
+def share_option(name: str, help: str) -> Command:
+    check = checked_by(Declaration(0.0, help, low=0, high=1))
+    return click.option(name, metavar="SHARE", help=help, callback=check)
+
+
+min_success_option = share_option("--min-success", "Fail if success is under this.")
+max_wrong_option = share_option("--max-wrong", "Fail if wrong is over this.")
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
@@ -114,15 +132,10 @@ def opener_options(command: Command) -> Command:
 
     @click.argument("source")
     @topic_option
-    @click.option("--camera-info", metavar="NAME", help="A bag's calibration topic, if in doubt.")
+    @camera_info_option
     @scale_option
     @rate_option
-    @click.option(
-        "--intrinsics",
-        metavar="FX,FY,CX,CY",
-        callback=checked_by(Declaration((1.0,), "", "px", low=1, high=1e6, length=4)),
-        help="A calibration, for 3D positions from a source that has none.",
-    )
+    @intrinsics_option
     @wraps(command)
     def with_opener(source: str, topic: str | None, camera_info: str | None, **options: Any) -> Any:
         settings = options.get("settings", Settings())

@@ -73,7 +73,7 @@ class PlanView:
         """(4, 4), from the optical frame to the map. The map starts anew as poses come or go."""
         if frame.pose is not None and self._world_to_map is not None:
             return self._world_to_map @ frame.pose
-        to_map = _levelled(frame.up)
+        to_map = levelled(frame.up)
         self._world_to_map = None if frame.pose is None else to_map @ np.linalg.inv(frame.pose)
         self._remembered = np.empty((0, 3))
         return to_map
@@ -103,7 +103,7 @@ class PlanView:
             pen.dotted(self._pixels(_transformed(belief.ellipse(to_map[:2, :3]), to_map)))
 
 
-def _levelled(up: np.ndarray | None) -> np.ndarray:
+def levelled(up: np.ndarray | None) -> np.ndarray:
     """(4, 4), from the optical frame to axes that are right, back and down."""
     down = np.array([0.0, 1, 0]) if up is None else -up
     right = np.cross(down, (0, -1e-3, 1))  # the image's top is ahead of a camera that looks down

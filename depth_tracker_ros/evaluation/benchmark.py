@@ -14,9 +14,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from .contenders import Contender
-from .runs import Failure, Run
-from .sequences import Sequence
+from .runs import Failure, Job, Run
 
 # Not `-m`, which would prefer whatever lies in the current folder to what this process imported.
 WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import main; main()"
@@ -42,12 +40,13 @@ class Benchmark:
                 worker.kill()
         self._pool.shutdown(cancel_futures=True)
 
-    def run(self, pairs: Iterable[tuple[Contender, Sequence]]) -> Iterator[Run | Failure]:
+    def run(self, jobs: Iterable[Job]) -> Iterator[Run | Failure]:
         """The outcomes, as they finish."""
-        futures = [self._pool.submit(self._run_apart, *pair) for pair in pairs]
+        futures = [self._pool.submit(self._run_apart, job) for job in jobs]
         return (future.result() for future in as_completed(futures))
 
-    def _run_apart(self, contender: Contender, sequence: Sequence) -> Run | Failure:
+    def _run_apart(self, job: Job) -> Run | Failure:
+        contender, sequence, _ = job
         environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
         command, pipe = [sys.executable, "-c", WORKER, *sys.path], subprocess.PIPE
         with self._lock:
@@ -57,7 +56,7 @@ class Benchmark:
                 command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
             )
             self._workers.add(worker)
-        output, errors = worker.communicate(pickle.dumps((contender, sequence)))
+        output, errors = worker.communicate(pickle.dumps(job))
         with self._lock:
             self._workers.remove(worker)
         if worker.returncode == 0:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from urllib.parse import quote
 
 from ..core.settings import Settings
 from ..pipeline.tracker import Tracker
@@ -16,6 +17,17 @@ class Contender:
 
     name: str
     settings: Settings | None = None
+
+    @property
+    def folder_name(self) -> str:
+        return quote(self.name.replace(" ", ","), safe="=,")
+
+
+def starts_by_itself(settings: Settings | None) -> bool:
+    """Whether a robot with these settings would find its target with no operator."""
+    return bool(
+        settings and (settings.target.nearest or settings.target.box or settings.target.point)
+    )
 
 
 def combine(

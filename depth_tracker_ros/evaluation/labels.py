@@ -14,23 +14,32 @@ from ..core.result import Result, State
 from ..sources.lists import POSE_LIST, holds_poses
 from ..sources.ptb import LABELS
 from ..sources.tables import Line, find_file, trimmed
-from .metrics import Labels, Row, Track
-from .sheets import NO_BOX, Numbers, Sheet
+from .packed import Numbers, Rows
+from .records import UNNAMED, FrameLabels, Label, Labels, Row, Track
+from .sheets import NO_BOX, Sheet
+
+LABEL_FILES = (LABELS, POSE_LIST, "people.csv", "gt.txt")
+NO_LABELS = "add labels.csv, groundtruth.txt or PTB's NAME.txt"
 
 
-def find_labels(folder: Path) -> Path | None:
-    """A sequence's label file: PTB's own, else the CSV, else VOT's, whose name poses share."""
-    path = find_file(folder, f"{folder.resolve().name.lower()}.txt", LABELS, POSE_LIST)
-    return None if path and path.name.lower() == POSE_LIST and holds_poses(path) else path
+def find_labels(place: Path) -> Path | None:
+    """The label file in a recording's folder, or beside a bag that is one file."""
+    if place.is_file():
+        return find_file(place.parent, f"{place.stem.lower()}.{LABELS}")
+    names = f"{place.resolve().name.lower()}.txt", *LABEL_FILES
+    paths = (find_file(place, name) for name in names)
+    return next((path for path in paths if path and not _holds_poses(path)), None)
+
+
+def is_saved_run(path: Path) -> bool:
+    return _is_saved_run(Sheet(path))
 
 
 def read_labels(path: Path) -> Labels:
-    """A box, or None for an absent target, for each frame that is labelled."""
-    if path.name.lower() == POSE_LIST and holds_poses(path):
+    """The labelled frames. A saved run's boxes count as labels too."""
+    if _holds_poses(path):
         raise SourceError(f"{path} holds the camera's poses, not labels; add labels.csv")
     sheet = Sheet(path)
-    if {"state", "confidence"} <= set(sheet.columns):
-        raise sheet.error("it is a tracker's result, not labels; give the files in the other order")
     labels = _read_table(sheet) if sheet.columns else _read_list(sheet)
     if not labels:
         raise sheet.error("it has no rows below its header; add a row for each labelled frame")
@@ -38,7 +47,7 @@ def read_labels(path: Path) -> Labels:
 
 
 def read_track(path: Path) -> Track:
-    """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w and h."""
+    """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w, h and ids."""
     sheet = Sheet(path)
 
     def numbers(line: int, state: str, stamp: str, confidence: str, *box: str) -> Numbers:
@@ -47,7 +56,7 @@ def read_track(path: Path) -> Track:
         return is_idle, *figures, *sheet.box(box, line)
 
     records = sheet.records("state", "stamp", "confidence", *"xywh")
-    rows = ((line, frame, numbers(line, *cells)) for line, frame, cells in records)
+    rows = ((line, frame, name, numbers(line, *cells)) for line, frame, name, cells in records)
     if not sheet.columns or not (track := sheet.by_frame(rows, _row)):
         raise sheet.error(
             "it is not a result; give the CSV of depth-tracker track, then the labels"
@@ -64,19 +73,52 @@ def check_numbering(labels: Labels, frames: int) -> None:
         )
 
 
+def _holds_poses(path: Path) -> bool:
+    """VOT's labels and TUM's poses go by one name."""
+    return path.name.lower() == POSE_LIST and holds_poses(path)
+
+
+def _is_saved_run(sheet: Sheet) -> bool:
+    return {"state", "confidence"} <= set(sheet.columns)
+
+
 def _box(x: float, y: float, w: float, h: float) -> Box | None:
     return None if math.isnan(x) else Box(x, y, w, h)
 
 
-def _row(is_idle: float, stamp: float, confidence: float, *numbers: float) -> Row:
-    box = _box(*numbers)
-    state = State.TRACKING if box else State.IDLE if is_idle else State.LOST
-    return Row(stamp, Result(state, box, None, 1.0 if math.isnan(confidence) else confidence))
+def _row(rows: Rows) -> Row:
+    results = []
+    for track_id, (is_idle, _, confidence, *numbers) in rows:
+        box = _box(*numbers)
+        state = State.TRACKING if box else State.IDLE if is_idle else State.LOST
+        confidence = 1.0 if math.isnan(confidence) else confidence
+        results.append(Result(state, box, None, confidence, track_id=track_id))
+    return Row(rows[0][1][1], results)
+
+
+def _of_one(rows: Rows) -> FrameLabels:
+    """The row is a box, and perhaps whether it is scored."""
+    numbers = rows[-1][1]
+    return {UNNAMED: Label(_box(*numbers[:4]), all(numbers[4:]))}
+
+
+def _of_several(rows: Rows) -> FrameLabels:
+    """Sorted, so that the order of the lines does not matter. A row with no id marks its frame."""
+    rows = sorted(rows, key=lambda row: row[0].casefold())
+    return {name: Label(_box(*numbers[:4]), bool(numbers[4])) for name, numbers in rows if name}
 
 
 def _read_table(sheet: Sheet) -> Labels:
-    rows = ((line, frame, sheet.box(cells, line)) for line, frame, cells in sheet.records(*"xywh"))
-    return sheet.by_frame(rows, _box)
+    def rows() -> Iterator[tuple[int, int, str, Numbers]]:
+        for line, frame, name, (*cells, scored) in sheet.records(*"xywh", "scored"):
+            box = sheet.box(cells, line)
+            if sheet.id_column is not None and not name and box is not NO_BOX:
+                raise sheet.error("its box has no id; fill in whose it is", line)
+            yield line, frame, name, (*box, sheet.flag(scored, line))
+
+    labels = sheet.by_frame(rows(), _of_one if sheet.id_column is None else _of_several)
+    is_lone_track = _is_saved_run(sheet) and len({*labels.ids} - {UNNAMED}) == 1
+    return labels.built_by(_of_one) if is_lone_track else labels
 
 
 def _read_list(sheet: Sheet) -> Labels:
@@ -86,18 +128,28 @@ def _read_list(sheet: Sheet) -> Labels:
         return _read_five_columns(sheet)
     widths = np.trim_zeros(widths, "b")  # what a spreadsheet leaves below the data
     lines = zip(range(len(widths)), sheet, strict=False)
-    rows = ((line, frame, _region(sheet, trimmed(cells), line)) for frame, (line, cells) in lines)
-    labels = sheet.by_frame(rows, _box)
-    if len(widths) > 2 and widths[0] > 4 and _starts_with_frames(sheet):
-        raise sheet.error("its first column counts frames; name the columns, as in frame,x,y,w,h")
-    return labels
+    if len(widths) > 2 and widths[0] > 4 and _starts_with_frames(sheet, may_repeat=True):
+        raise sheet.error(
+            "its first column counts frames; name the columns, as in frame,id,x,y,w,h"
+        )
+    regions = ((line, _region(sheet, trimmed(cells), line)) for _, (line, cells) in lines)
+    return _one_a_line(sheet, regions)
+
+
+def _one_a_line(sheet: Sheet, boxes: Iterable[tuple[int, Numbers]]) -> Labels:
+    rows = ((line, frame, UNNAMED, box) for frame, (line, box) in enumerate(boxes))
+    return sheet.by_frame(rows, _of_one)
 
 
 def _region(sheet: Sheet, cells: list[str], line: int) -> Numbers:
     if "".join(cells).lower() in ("", "0", "nan"):
         return NO_BOX
-    if len(cells) < 4 or len(cells) % 2:
-        raise sheet.error(f"{len(cells)} values are not a box; give x,y,w,h or a polygon", line)
+    if len(cells) != 4 and (len(cells) < 8 or len(cells) % 2):  # six are a frame, id and box
+        raise sheet.error(
+            f"{len(cells)} values are not a box; give x,y,w,h or a polygon, "
+            "or name the columns, as in frame,id,x,y,w,h",
+            line,
+        )
     return sheet.box(cells, line)
 
 
@@ -111,9 +163,8 @@ def _read_five_columns(sheet: Sheet) -> Labels:
     if leads.size and np.median(np.abs(np.diff(leads, prepend=1))) == 0:
         if short := next((line for line, cells in _filled(sheet) if len(cells) < 4), None):
             raise sheet.error("it is cut short; give x,y,w,h,n", short)
-        lines = enumerate(_filled(sheet))
-        rows = ((line, frame, sheet.box(cells[:4], line)) for frame, (line, cells) in lines)
-        return sheet.by_frame(rows, _box)
+        boxes = ((line, sheet.box(cells[:4], line)) for line, cells in _filled(sheet))
+        return _one_a_line(sheet, boxes)
     if _starts_with_frames(sheet):
         sheet.columns = ["frame", *"xywh"]
         return _read_table(sheet)
@@ -123,9 +174,12 @@ def _read_five_columns(sheet: Sheet) -> Labels:
     )
 
 
-def _starts_with_frames(sheet: Sheet) -> bool:
+def _starts_with_frames(sheet: Sheet, may_repeat: bool = False) -> bool:
     first = _column(sheet.number(cells[0], line) for line, cells in _filled(sheet))
-    return first[0] == 0 and bool((np.diff(first) >= 1).all())
+    steps = np.diff(first)
+    if may_repeat:  # as with several targets, whose files also count from 1
+        return first[0] in (0, 1) and bool(steps.any() and ((steps >= 0) & (steps % 1 == 0)).all())
+    return first[0] == 0 and bool((steps >= 1).all())
 
 
 def _filled(sheet: Sheet) -> Iterator[Line]:

@@ -4,33 +4,24 @@ from __future__ import annotations
 
 import math
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.box import Box
 from ..core.errors import SourceError
-from ..core.result import Result, State
-
-SUCCESS_IOU = 0.5
-WRONG_IOU = 0.1
-
-
-class Row(NamedTuple):
-    stamp: float
-    result: Result
-
-
-Track = Mapping[int, Row]  # by frame
-Labels = Mapping[int, Box | None]  # by frame; None where the target is absent
+from .cases import SUCCESS_IOU, WRONG_IOU, cases_of_one, cases_of_several
+from .identities import Identities, identities
+from .records import Labels, Track, has_ids
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Each array has one value for each scored frame."""
+    """Each array has a value for each scored case, in order of target and then of frame."""
 
+    target: np.ndarray
+    track_id: np.ndarray
     frame: np.ndarray
     stamp: np.ndarray
     present: np.ndarray  # the label has a box
@@ -39,22 +30,32 @@ class Comparison:
     overlap: np.ndarray  # IoU; 0 unless both have a box
     centre_error: np.ndarray  # px; NaN where the target is absent
     corner_error: np.ndarray
+    identities: Identities | None  # if the labels have ids
+
+    @property
+    def is_wrong(self) -> np.ndarray:
+        return self.reported & (self.overlap < WRONG_IOU)
+
+    def owners(self) -> dict[str, str]:
+        """By track id, the name of the target to which it belongs."""
+        pairs = zip(self.track_id, self.target, strict=True)
+        return {track_id: target for track_id, target in pairs if track_id and target}
 
     def success(self, threshold: float = SUCCESS_IOU) -> float:
         return float(np.mean((self.overlap > threshold) | ~(self.present | self.reported)))
 
     def wrong(self) -> float:
-        return float(np.mean(self.reported & (self.overlap < WRONG_IOU)))
+        return float(np.mean(self.is_wrong))
 
     def recovery_times(self) -> list[float]:
         """For each return of the target, the seconds until a box is on it; inf if none ever is."""
+        is_same = self.target[1:] == self.target[:-1]
+        returns = np.flatnonzero(self.present[1:] & ~self.present[:-1] & is_same) + 1
+        ends = np.union1d(returns, [*np.flatnonzero(~is_same) + 1, len(self.frame)])
         times = []
-        starts = np.flatnonzero(self.present[1:] & ~self.present[:-1]) + 1
-        for stamps, overlaps in zip(
-            np.split(self.stamp, starts)[1:], np.split(self.overlap, starts)[1:], strict=True
-        ):
-            found = stamps[overlaps > SUCCESS_IOU]
-            times.append(float(found[0] - stamps[0]) if found.size else math.inf)
+        for start, end in zip(returns, ends[ends.searchsorted(returns, "right")], strict=True):
+            found = self.stamp[start:end][self.overlap[start:end] > SUCCESS_IOU]
+            times.append(float(found[0] - self.stamp[start]) if found.size else math.inf)
         return times
 
     def precision_and_recall(self, thresholds: np.ndarray) -> np.ndarray:
@@ -82,34 +83,35 @@ class Scores:
     returns: int  # times that the target came back after an absence
     recovered: int
     recovery_time: float  # s, the mean over those recovered
+    mota: float
+    idf1: float
+    id_switches: float
 
 
 def compare(track: Track, labels: Labels) -> Comparison:
-    """Score the labelled frames after the one on which the tracker was given its target."""
-    frames = sorted(track)
-    start = next((n for n in frames if track[n].result.state is not State.IDLE), None)
-    if start is None:
-        raise SourceError("the tracker was idle in every frame; track again with a target")
-    last = track[start].result.box or labels.get(start)
-    scored = array("d")
-    for frame in frames[frames.index(start) + 1 :]:
-        stamp, result = track[frame]
-        last = result.box or last  # a lost tracker is charged for where it stopped
-        if frame not in labels:
-            continue
-        truth = labels[frame]
-        overlap = result.box.iou(truth) if result.box and truth else 0.0
+    """Score the labelled frames, but for the one on which a track was given its target."""
+    is_crowd = has_ids(labels)
+    targets, track_ids, scored = [], [], array("d")
+    for case in (cases_of_several if is_crowd else cases_of_one)(track, labels):
+        box, truth, last = case.result.box, case.truth, case.last_box
+        overlap = box.iou(truth) if box and truth else 0.0
         errors = pixel_errors(last, truth) if last and truth else (math.nan, math.nan)
-        flags = truth is not None, result.box is not None
-        scored.extend((frame, stamp, *flags, result.confidence, overlap, *errors))
+        flags = truth is not None, box is not None
+        scored.extend((case.frame, case.stamp, *flags, case.result.confidence, overlap, *errors))
+        targets.append(case.target)
+        track_ids.append(case.result.track_id)
     if not scored:
         raise SourceError(
-            f"no frame after {start}, where the track starts, up to {frames[-1]}, where it ends, "
-            "has a label; check that the labels belong to this recording"
+            f"no frame after {min(track)}, where the track starts, up to {max(track)}, where it "
+            "ends, has a label; check that the labels belong to this recording"
         )
-    table = np.frombuffer(scored).reshape(-1, len(fields(Comparison)))
-    numbers, stamps, present, reported, *figures = table.T
-    return Comparison(numbers.astype(int), stamps, present > 0, reported > 0, *figures)
+    names = np.array([targets, track_ids], object)
+    order = np.argsort(names[0], kind="stable") if is_crowd else slice(None)
+    frames, stamps, present, reported, *figures = (
+        np.frombuffer(scored).reshape(len(targets), -1)[order].T
+    )
+    columns = [*names[:, order], frames.astype(int), stamps, present > 0, reported > 0, *figures]
+    return Comparison(*columns, identities(track, labels) if is_crowd else None)  # type: ignore[call-arg]
 
 
 def pixel_errors(box: Box, truth: Box) -> tuple[float, float]:
@@ -120,24 +122,33 @@ def pixel_errors(box: Box, truth: Box) -> tuple[float, float]:
 
 def summarise(comparisons: Sequence[Comparison]) -> Scores:
     """Means over sequences, so that a long one counts no more than a short one."""
-    thresholds = np.unique(np.concatenate([[0.0], *(c.confidence for c in comparisons)]))
-    precision, recall = np.mean([c.precision_and_recall(thresholds) for c in comparisons], axis=0)
-    f_score = 2 * precision * recall / (precision + recall).clip(1e-12)
-    best = f_score.argmax()  # one threshold for all sequences, as in VOT
+    precision, recall, f_score = _at_best_threshold(comparisons) if comparisons else [math.nan] * 3
+    crowds = [c.identities for c in comparisons if c.identities]
     times = [time for c in comparisons for time in c.recovery_times()]
     return Scores(
-        frames=sum(len(c.frame) for c in comparisons),
+        frames=sum(len(np.unique(c.frame)) for c in comparisons),
         success=_mean(c.success() for c in comparisons),
         wrong=_mean(c.wrong() for c in comparisons),
         centre_error=_mean(_mean(c.centre_error) for c in comparisons),
         corner_error=_mean(_mean(c.corner_error) for c in comparisons),
-        precision=float(precision[best]),
-        recall=float(recall[best]),
-        f_score=float(f_score[best]),
+        precision=precision,
+        recall=recall,
+        f_score=f_score,
         returns=len(times),
         recovered=sum(time != math.inf for time in times),
         recovery_time=_mean(times),
+        mota=_mean(crowd.mota for crowd in crowds),
+        idf1=_mean(crowd.idf1 for crowd in crowds),
+        id_switches=sum(crowd.switches for crowd in crowds) if crowds else math.nan,
     )
+
+
+def _at_best_threshold(comparisons: Sequence[Comparison]) -> list[float]:
+    """Precision, recall and F, with one threshold for all sequences, as in VOT."""
+    thresholds = np.unique(np.concatenate([[0.0], *(c.confidence for c in comparisons)]))
+    precision, recall = np.mean([c.precision_and_recall(thresholds) for c in comparisons], axis=0)
+    f_score = 2 * precision * recall / (precision + recall).clip(1e-12)
+    return [float(curve[f_score.argmax()]) for curve in (precision, recall, f_score)]
 
 
 def _mean(values: Iterable[float]) -> float:

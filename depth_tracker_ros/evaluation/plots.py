@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import cycle, product
 from typing import Any
 
@@ -11,6 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..drawing.overlay import NAME_LENGTH
 from .contenders import Contender
 from .runs import Run
 from .tables import Outcomes
@@ -21,6 +24,7 @@ COLOURS = (
 )
 DASHES = ((), (5, 2), (1.2, 1.6), (6, 2, 1.2, 2))
 ABSENT = "#e9ecef"
+ERROR_TICKS = (0, 5, 10, 30, 100, 300)  # px
 STYLE: Any = {
     "svg.fonttype": "none",
     "font.size": 9,
@@ -31,6 +35,8 @@ STYLE: Any = {
     "grid.color": "#f1f3f5",
     "axes.axisbelow": True,
 }
+
+Line = tuple[np.ndarray, np.ndarray, str]  # frames, their values, and a name
 
 
 class Plots:
@@ -47,7 +53,7 @@ class Plots:
             figure = Figure((11, 3.4), constrained_layout=True)
             left, right = figure.subplots(1, 2)
             for contender in self._outcomes.contenders:
-                comparisons = [run.comparison for run in self._outcomes.of(contender)]
+                comparisons = [r.comparison for r in self._outcomes.of(contender) if r.comparison]
                 if success := [[c.success(iou) for iou in overlaps] for c in comparisons]:
                     self._line(left, contender, overlaps, np.mean(success, axis=0))
                 if errors := [c.centre_error[c.present] for c in comparisons if c.present.any()]:
@@ -56,41 +62,45 @@ class Plots:
             left.set(xlabel="IoU needed", ylabel="success", xlim=(0, 1), ylim=(0, 1.02))
             right.set(xlabel="centre error allowed, px", xlim=(0, 50), ylim=(0, 1.02))
             right.set(ylabel="share of frames with a target")
-            return _svg(figure)
+            return svg(figure)
 
     def timeline(self, runs: list[Run]) -> str:
-        """The RMS corner error, and η where a contender has one, in each frame of a sequence."""
-        etas = [np.array([row.result.eta for row in run.track.values()], float) for run in runs]
-        heights = [2, 1] if any(np.isfinite(eta).any() for eta in etas) else [2]
+        """The RMS corner error and η in each frame of a sequence, as far as there are any."""
+        errors = [(run.contender, *line) for run in runs for line in _errors(run)]
+        etas = [(run.contender, *line) for run in runs for line in _etas(run)]
+        heights = [2] * bool(errors) + [1] * bool(etas)
+        if not heights:
+            return ""
         with matplotlib.rc_context(STYLE):
             figure = Figure((11, 0.5 + sum(heights)), constrained_layout=True)
             grid = figure.add_gridspec(len(heights), height_ratios=heights)
             panels = grid.subplots(sharex=True, squeeze=False)[:, 0]
-            for run, eta in zip(runs, etas, strict=True):
-                self._line(
-                    panels[0], run.contender, run.comparison.frame, run.comparison.corner_error
-                )
-                if np.isfinite(eta).any():
-                    self._line(panels[1], run.contender, np.array(list(run.track)), eta)
-            labelled = runs[0].comparison
-            for axes in panels:
-                axes.fill_between(
-                    labelled.frame,
-                    1,
-                    where=~labelled.present,
-                    color=ABSENT,
-                    zorder=0,
-                    transform=axes.get_xaxis_transform(),
-                )
-            panels[0].set_yscale("symlog", linthresh=10)  # good and lost trackers both stay legible
-            panels[0].set_yticks([0, 5, 10, 30, 100, 300], ["0", "5", "10", "30", "100", "300"])
-            panels[0].set(ylabel="RMS corner error, px", ylim=(0, None))
-            panels[-1].set(xlabel="frame", xlim=(min(runs[0].track), max(runs[0].track)))
-            for axes in panels[1:]:
-                axes.set(ylabel="η", ylim=(-0.02, 1.02))
-            return _svg(figure)
+            for axes, lines in (panels[0], errors), (panels[-1], etas):
+                for line in lines:
+                    self._line(axes, *line)
+            if (labelled := runs[0].comparison) and not labelled.identities:
+                for axes in panels:
+                    axes.fill_between(
+                        labelled.frame,
+                        1,
+                        where=~labelled.present,
+                        color=ABSENT,
+                        zorder=0,
+                        transform=axes.get_xaxis_transform(),
+                    )
+            if errors:
+                panels[0].set_yscale("symlog", linthresh=10)  # good and lost both stay legible
+                panels[0].set_yticks(ERROR_TICKS, [*map(str, ERROR_TICKS)])
+                panels[0].set(ylabel="RMS corner error, px", ylim=(0, None))
+            if etas:
+                panels[-1].set(ylabel="η", ylim=(-0.02, 1.02))
+            panels[-1].set_xlabel("frame")
+            panels[-1].set_xlim(min(min(run.track) for run in runs), max(runs[0].track) or 1)
+            return svg(figure)
 
-    def _line(self, axes: Axes, contender: Contender, x: np.ndarray, y: np.ndarray) -> None:
+    def _line(
+        self, axes: Axes, contender: Contender, x: np.ndarray, y: np.ndarray, name: str = ""
+    ) -> None:
         colour, dashes = self.looks[contender.name]
         self._lines += 1
         known = np.pad(np.isfinite(y), 1)
@@ -106,6 +116,31 @@ class Plots:
             markevery=alone.tolist(),
             gid=f"{self.keys[contender.name]}-{self._lines}",
         )
+        if name.isascii() and name.isalnum():  # any other may be no plain text to Matplotlib
+            first = np.isfinite(y).argmax()
+            gid = f"{self.keys[contender.name]}-{self._lines}-name"
+            axes.text(x[first], y[first], name[:NAME_LENGTH], color=colour, va="bottom", gid=gid)
+
+
+def _errors(run: Run) -> Iterator[Line]:
+    """For each target."""
+    if scored := run.comparison:
+        for target in dict.fromkeys(scored.target):
+            is_own = scored.target == target
+            if np.isfinite(errors := scored.corner_error[is_own]).any():
+                yield scored.frame[is_own], errors, target
+
+
+def _etas(run: Run) -> Iterator[Line]:
+    """For each track."""
+    lines = defaultdict(list)
+    for frame, (_, results) in run.track.items():
+        for result in results:
+            lines[result.track_id].append((frame, result.eta))
+    for line in lines.values():
+        frames, etas = np.array(line, float).T
+        if np.isfinite(etas).any():
+            yield frames, etas, ""
 
 
 def _looks(contenders: list[Contender]) -> dict[str, tuple[str, tuple[float, ...]]]:
@@ -126,7 +161,7 @@ def _looks(contenders: list[Contender]) -> dict[str, tuple[str, tuple[float, ...
     }
 
 
-def _svg(figure: Figure) -> str:
+def svg(figure: Figure) -> str:
     text = io.StringIO()
     figure.savefig(
         text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))

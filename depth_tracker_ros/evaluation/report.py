@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import platform
-from base64 import b64encode
 from html import escape
 
 import cv2
@@ -11,11 +10,19 @@ import numpy as np
 
 from .. import __version__
 from ..core.settings.files import dump_settings
+from .gate import Verdict
 from .plots import Plots
-from .runs import Run
-from .tables import ACCURACY, SPEED, Outcomes, Table
+from .run_report import run_section, worst_stills
+from .tables import IDENTITY, SPEED, Outcomes, Table
 
-STILLS_FOR_A_SEQUENCE = 4  # shared among the contenders, though each gets at least one
+MOST_UNFOLDED = 3  # runs on a sequence; with more, each is folded away
+GRIDS = {
+    "success": "Success",
+    "wrong": "Wrong",
+    "IDF1": "IDF1",
+    "corner px": "RMS corner error, px",
+    "frames/s": "Frames a second",
+}
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #212529; background: white;
   max-width: 1120px; margin: 0 auto; padding: 0 16px 48px; }
@@ -31,12 +38,19 @@ th { font-size: 12px; vertical-align: bottom; overflow-wrap: anywhere; }
 .stills { display: grid; grid-template-columns: repeat(auto-fill, minmax(250px, 1fr)); gap: 10px; }
 figure { margin: 0; font-size: 12px; } img { width: 100%; display: block; border-radius: 3px; }
 figure:focus { grid-column: span 2; grid-row: span 2; outline: none; }
+.grids { display: flex; flex-wrap: wrap; gap: 0 40px; } .grids > div { max-width: 100%; }
+h4 { margin: 1em 0 0.2em; } .run summary { cursor: pointer; margin: 14px 0 6px; }
+.run .stills { grid-auto-flow: dense; } .run .paths { grid-column: span 2; grid-row: span 2; }
+.paths svg { width: 100%; height: auto; } figcaption { overflow-wrap: anywhere; }
+figcaption .wrong { color: #c92a2a; }
+@media (max-width: 560px) { .stills { display: block; } figure { margin-bottom: 10px; } }
+.passed { background: #ebfbee; border-left: 4px solid #2f9e44; padding: 8px 16px; }
 .failures { background: #fff5f5; border-left: 4px solid #e03131; padding: 8px 32px; }
 pre { background: #f8f9fa; padding: 12px; overflow-x: auto; }
 """
 
 
-def report(outcomes: Outcomes, command: str) -> str:
+def report(outcomes: Outcomes, verdict: Verdict | None, command: str) -> str:
     """The page. `command` is how the benchmark was started."""
     plots = Plots(outcomes)
     hiding = (
@@ -49,36 +63,58 @@ def report(outcomes: Outcomes, command: str) -> str:
         f"<title>Depth tracker benchmark</title><style>{STYLE}{' '.join(hiding)}</style>",
         "<h1>Depth tracker benchmark</h1>",
         _legend(plots),
+        _verdict(verdict) if verdict else "",
         _failures(outcomes),
-        "<h2>Accuracy</h2><p>Means over sequences. <b>Success</b>: IoU above 0.5, or no box while "
-        "the target is absent. <b>Wrong</b>: a box on something else. Precision, recall and F are "
-        "VOT's long-term measures. <b>Recovered</b>: returns of the target after which a box was "
-        "on it again, and how soon.</p>",
-        _table(outcomes.summary(ACCURACY)),
-        f'<div class="plot">{plots.overview()}</div>',
+        _accuracy(outcomes, plots) if outcomes.accuracy_columns else "",
         "<h2>Speed</h2><p>Processor time for a frame on one thread, lost frames included and "
         "decoding left out. Both ratios are to CSRT's mean.</p>",
         _table(outcomes.summary(SPEED)),
     ]
-    for title, form in {
-        "Success on each sequence": ACCURACY["success"],
-        "Wrong on each sequence": ACCURACY["wrong"],
-        "RMS corner error on each sequence, px": ACCURACY["corner px"],
-        "Frames a second on each sequence": SPEED["frames/s"],
-    }.items():
-        grid = outcomes.grid(form)
-        is_tall = len(outcomes.sequences) > len(outcomes.contenders)
-        parts += [f"<h2>{title}</h2>", _table(_transposed(grid) if is_tall else grid)]
+    columns = outcomes.accuracy_columns | SPEED
+    parts.append('<h2>On each sequence</h2><div class="grids">')
+    for column, title in GRIDS.items():
+        if column in columns:
+            grid = outcomes.grid(columns[column])
+            is_tall = len(outcomes.sequences) > len(outcomes.contenders)
+            table = _table(_transposed(grid) if is_tall else grid)
+            parts.append(f"<div><h4>{title}</h4>{table}</div>")
     parts.append(
-        "<h2>Frame by frame</h2><p>Grey bands: the target is absent. While a tracker gives no box, "
-        "its last one is measured. The stills are the worst frames, with the label in white; "
-        "click one to enlarge it.</p>"
+        "</div><h2>Frame by frame</h2><p>Grey bands: the target is absent. While a tracker gives "
+        "no box, its last one is measured. Each run lists where it was lost or wrong, in seconds "
+        "from the recording's first frame. Labels are white in the stills; click one to enlarge "
+        "it.</p>"
     )
     for sequence in outcomes.sequences:
         if runs := outcomes.on(sequence):
             parts.append(f"<h3>{escape(sequence.name)}</h3>")
-            parts += [f'<div class="plot">{plots.timeline(runs)}</div>', _stills(runs, plots)]
+            parts.append(f'<div class="plot">{plots.timeline(runs)}</div>')
+            parts.append(worst_stills(runs, plots.keys))
+            is_open = len(runs) <= MOST_UNFOLDED
+            parts += [run_section(run, plots.keys[run.contender.name], is_open) for run in runs]
     return "\n".join([*parts, _record(outcomes, command), "</html>"])
+
+
+def _verdict(verdict: Verdict) -> str:
+    items = "".join(f"<li>{escape(text)}</li>" for text in verdict.shortfalls)
+    left_out = f"<p>Not judged: {escape(', '.join(verdict.unjudged))}.</p>" * bool(verdict.unjudged)
+    kind = "passed" if verdict.has_passed else "failures"
+    listed = items and f"<ul>{items}</ul>"
+    return f'<h2>Gate</h2><div class="{kind}">{escape(str(verdict))}{listed}</div>{left_out}'
+
+
+def _accuracy(outcomes: Outcomes, plots: Plots) -> str:
+    text = (
+        "Means over sequences. <b>Success</b>: IoU above 0.5, or no box while the target is "
+        "absent. <b>Wrong</b>: a box on something else. Precision, recall and F are VOT's "
+        "long-term measures. <b>Recovered</b>: returns of the target after which a box was on it "
+        "again, and how soon."
+    )
+    if IDENTITY.keys() <= outcomes.accuracy_columns.keys():
+        text += " MOTA, IDF1 and the sum of identity switches are over the labels that have ids."
+    if any(run.comparison and not run.is_labelled for run in outcomes.runs):
+        text += " Where there are no labels, these measure agreement with the baseline's run."
+    table = _table(outcomes.summary(outcomes.accuracy_columns))
+    return f'<h2>Accuracy</h2><p>{text}</p>{table}<div class="plot">{plots.overview()}</div>'
 
 
 def _legend(plots: Plots) -> str:
@@ -112,20 +148,6 @@ def _table(table: Table) -> str:
 
     body = "".join(row("td", cells) for cells in table[1:])
     return f'<div class="wide"><table>{row("th", table[0])}{body}</table></div>'
-
-
-def _stills(runs: list[Run], plots: Plots) -> str:
-    figures = []
-    for run in runs:
-        name = run.contender.name
-        for still in run.stills[: max(STILLS_FOR_A_SEQUENCE // len(runs), 1)]:
-            figures.append(
-                f'<figure class="{plots.keys[name]}" tabindex="0"><img alt="frame {still.frame}" '
-                f'src="data:image/jpeg;base64,{b64encode(still.jpeg).decode()}"><figcaption>'
-                f"<b>{escape(name)}</b><br>frame {still.frame}: {still.verdict}"
-                "</figcaption></figure>"
-            )
-    return f'<div class="stills">{"".join(figures)}</div>'
 
 
 def _record(outcomes: Outcomes, command: str) -> str:

@@ -6,33 +6,34 @@ import csv
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from ..core.settings.files import dump_settings
 from ..messages.rows import COLUMNS, as_text, result_rows
+from .baseline import RUNS, SETTINGS
+from .gate import Verdict
 from .report import report
 from .tables import Figures, Outcomes
 
 REPORT = "report.html"
 
 
-def write_results(folder: Path, outcomes: Outcomes, command: str) -> None:
+def write_results(folder: Path, outcomes: Outcomes, verdict: Verdict | None, command: str) -> None:
     for contender in outcomes.contenders:
-        own = folder / "runs" / quote(contender.name.replace(" ", ","), safe="=,")
+        own = folder / RUNS / contender.folder_name
         own.mkdir(parents=True)
         if contender.settings:
-            (own / "settings.yaml").write_text(dump_settings(contender.settings), "utf-8")
+            (own / SETTINGS).write_text(dump_settings(contender.settings), "utf-8")
         world_frame = contender.settings.world_frame if contender.settings else ""
         for run in outcomes.of(contender):
             rows = (
                 row
-                for number, (stamp, result) in run.track.items()
-                for row in result_rows(number, stamp, [result], world_frame)
+                for number, (stamp, results) in run.track.items()
+                for row in result_rows(number, stamp, results, world_frame)
             )
             _write_csv(own / f"{run.sequence.name}.csv", [COLUMNS, *rows])
     _write_figures(folder / "by_tracker.csv", outcomes.by_contender())
     _write_figures(folder / "by_sequence.csv", outcomes.by_run())
-    (folder / REPORT).write_text(report(outcomes, command), "utf-8", errors="replace")
+    (folder / REPORT).write_text(report(outcomes, verdict, command), "utf-8", errors="replace")
 
 
 def _write_figures(path: Path, rows: list[Figures]) -> None:

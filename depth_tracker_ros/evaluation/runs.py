@@ -1,47 +1,49 @@
-"""One tracker on one sequence: its track, its time for each frame, and its worst frames."""
+"""One tracker on one sequence: its track, its time for each frame, and where it failed."""
 
 from __future__ import annotations
 
-import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ..core.box import Box
 from ..core.errors import SourceError
-from ..core.frame import DepthFrame
 from ..core.result import Result
-from ..drawing import overlay
-from ..pipeline.session import Session
 from .contenders import Contender
-from .metrics import SUCCESS_IOU, WRONG_IOU, Comparison, Row, Track, compare, pixel_errors
-from .peers import Peer
-from .sequences import Sample, Sequence
+from .drivers import driver_for
+from .labels import read_labels, read_track
+from .metrics import Comparison, compare
+from .paths import Paths
+from .records import Row, Track
+from .sequences import Sequence
+from .stills import draw_stills, illustrated, worst_frames
+from .stretches import Still, Stretch, find_stretches
 
-STILLS = 4
-STILL_GAP = 20  # frames, so that the stills show different moments
-STILL_WIDTH = 400  # px
 
-
-class Still(NamedTuple):
-    frame: int
-    verdict: str
-    jpeg: bytes
+class Job(NamedTuple):
+    contender: Contender
+    sequence: Sequence
+    saved_run: Path | None = None  # a baseline's, which is the reference if there are no labels
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
     contender: Contender
     sequence: Sequence
-    track: Track
-    comparison: Comparison
+    track: Track = field(repr=False)
+    comparison: Comparison | None  # None with neither labels nor a reference
+    baseline: Comparison | None  # the saved run against the same labels
+    is_labelled: bool
     seconds: np.ndarray  # of processor time, for each frame after the first
-    stills: list[Still] = field(repr=False)  # the worst first
+    elapsed: dict[int, float] = field(repr=False)  # s into the recording, by frame
+    paths: Paths
+    stretches: list[Stretch]
+    worst: list[Still]  # the worst first
+    pictures: dict[Still, bytes] = field(repr=False)  # JPEG
 
 
 @dataclass(frozen=True)
@@ -51,72 +53,56 @@ class Failure:
     cause: str
 
 
-def run(contender: Contender, sequence: Sequence) -> Run:
+def run(contender: Contender, sequence: Sequence, saved_run: Path | None = None) -> Run:
     """Frames stream through, and reading them is not timed."""
-    samples = sequence.samples(contender.settings)
-    first = next(samples, None)
-    if not (first and first.truth):
+    is_labelled = sequence.has_labels
+    saved = read_track(saved_run) if saved_run else None
+    reference = read_labels(saved_run) if saved_run and not is_labelled else None
+    samples = sequence.samples(contender.settings, reference)
+    if not (first := next(samples, None)):
         raise SourceError(f"{sequence.name} has no frame from which to start; check the recording")
-    prepare, process = _start(contender, first.frame, first.truth)
-    track, labels, seconds, worst = {}, {}, [], _WorstFrames()
+
+    driver, paths = driver_for(contender, first, sequence.mirrored), Paths()
+    track, labels, elapsed, seconds = {}, {}, {}, []
     for sample in chain([first], samples):
-        prepared = prepare(sample.frame)
+        work = driver.prepare(sample)
         began = time.process_time()
-        result = process(prepared)
+        results = work()
         seconds.append(time.process_time() - began)
-        track[sample.number] = Row(sample.frame.stamp, replace(result, occlusion=None))
-        if sample.is_labelled and sample is not first:
-            labels[sample.number] = sample.truth
-            worst.offer(sample, result)
-    comparison = compare(track, labels)
-    return Run(contender, sequence, track, comparison, np.array(seconds[1:]), worst.stills())
+        track[sample.number] = Row(sample.frame.stamp, [*map(_as_saved, results)])
+        elapsed[sample.number] = sample.elapsed
+        paths.add(sample.number, sample.frame, results)
+        if sample.labels is not None:
+            labels[sample.number] = sample.labels
+    if saved and max(saved) != max(track):
+        raise SourceError(
+            f"{saved_run} ends at frame {max(saved)}, and the recording at {max(track)}; "
+            "make a new baseline from this recording"
+        )
+
+    comparison = compare(track, labels) if is_labelled or reference else None
+    baseline = compare(saved, labels) if saved else None
+    stretches = find_stretches(track, labels, comparison)
+    worst = worst_frames(track, labels, comparison) if comparison else []
+    stills = [*worst, *illustrated(stretches)]
+    again = sequence.samples(contender.settings, reference, {still.frame for still in stills})
+    return Run(
+        contender=contender,
+        sequence=sequence,
+        track=track,
+        comparison=comparison,
+        baseline=baseline,
+        is_labelled=is_labelled,
+        seconds=np.array(seconds[1:]),
+        elapsed=elapsed,
+        paths=paths,
+        stretches=stretches,
+        worst=worst,
+        pictures=draw_stills(stills, again, track),
+    )
 
 
-def _start(
-    contender: Contender, frame: DepthFrame, box: Box
-) -> tuple[Callable[[DepthFrame], Any], Callable[[Any], Result]]:
-    if contender.settings is None:
-        peer = Peer(contender.name, frame, box)
-        return peer.prepare, peer.process
-    session = Session(contender.settings.with_values({"target.nearest": False}))
-    session.set_target(box)
-    return lambda frame: frame, session.process
-
-
-class _WorstFrames:
-    def __init__(self) -> None:
-        self._kept: list[tuple[tuple[int, float, str], Sample, Result]] = []
-
-    def offer(self, sample: Sample, result: Result) -> None:
-        fault = _fault(result.box, sample.truth)
-        near = [kept for kept in self._kept if sample.number - kept[1].number < STILL_GAP]
-        if fault and all(fault > kept[0] for kept in near):
-            apart = [kept for kept in self._kept if sample.number - kept[1].number >= STILL_GAP]
-            ranked = sorted([*apart, (fault, sample, result)], key=lambda k: k[0], reverse=True)
-            self._kept = ranked[:STILLS]
-
-    def stills(self) -> list[Still]:
-        return [Still(s.number, fault[2], _picture(s, result)) for fault, s, result in self._kept]
-
-
-def _fault(box: Box | None, truth: Box | None) -> tuple[int, float, str] | None:
-    """How bad a frame is, in order and in words. A box on something else is the worst."""
-    if not box:
-        return (1, truth.area, "no box") if truth else None
-    if not truth:
-        return 2, 0.0, "a box, but the target is absent"
-    overlap = box.iou(truth)
-    if overlap < WRONG_IOU:
-        return 2, pixel_errors(box, truth)[0], "on something else"
-    return int(overlap <= SUCCESS_IOU), -overlap, f"IoU {overlap:.2f}"
-
-
-def _picture(sample: Sample, result: Result) -> bytes:
-    scale = STILL_WIDTH / sample.frame.width
-    size = STILL_WIDTH, math.ceil(sample.frame.height * scale)
-    small = cv2.resize(overlay.draw(sample.frame, result), size, interpolation=cv2.INTER_AREA)
-    boxes = (sample.truth, overlay.WHITE), (result.box, overlay.STATE_COLOURS[result.state])
-    for box, colour in boxes:  # at the new size, where the overlay's own line is too faint
-        if box:
-            overlay.outline(small, Box(*(value * scale for value in box)), colour)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+def _as_saved(result: Result) -> Result:
+    """With the box as the CSV has it, so that a saved run scores exactly as it did."""
+    box = result.box and Box(*(round(float(value), 2) for value in result.box))
+    return replace(result, box=box, occlusion=None)

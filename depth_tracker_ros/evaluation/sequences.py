@@ -1,11 +1,10 @@
-"""Labelled sequences for the benchmark, as they are or slightly changed."""
+"""Recordings and their labels for the benchmark, as they are or slightly changed."""
 
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,28 +15,37 @@ from ..core.box import Box
 from ..core.errors import SourceError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
-from ..sources import open_source
-from ..sources.entries import WORLD_FRAME, of_one_camera
+from ..messages.header import SECOND
+from ..sources import Source, open_source
+from ..sources.bags import BAG_SUFFIXES
+from ..sources.entries import OPTICAL_FRAME, WORLD_FRAME, of_one_camera
+from ..sources.folders import files_in
+from ..sources.images import IMAGE_SUFFIXES
 from ..sources.lists import IMAGE_LIST
 from ..sources.ptb import INDEX
 from ..sources.scenes import SCENES
+from ..sources.scenes.scene import TARGET
 from ..sources.tables import find_file
-from .labels import check_numbering, find_labels, read_labels
+from .contenders import starts_by_itself
+from .labels import NO_LABELS, check_numbering, find_labels, read_labels
+from .records import UNNAMED, FrameLabels, Label, Labels, has_ids
 
 MIRROR = np.diag([-1.0, 1, 1, 1])  # of x, in the optical frame and in the world alike
-NO_LABELS = "add labels.csv, groundtruth.txt or PTB's NAME.txt"
 
 
 class Sample(NamedTuple):
     number: int
     frame: DepthFrame
-    truth: Box | None  # in the first sample, the box from which to start
-    is_labelled: bool
+    labels: FrameLabels | None  # None if this frame has none
+    starts: Mapping[str, Box]  # by target, a box from which a tracker may start here
+    elapsed: float  # s after the recording's first frame
+    arrival: float  # s, when it was recorded
+    frame_id: str = OPTICAL_FRAME
 
 
 @dataclass(frozen=True)
 class Sequence:
-    """A folder with a recording and its labels, or a built-in scene by its name."""
+    """A recording and any labels that it has, or a built-in scene by its name."""
 
     place: Path | str
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # for `open_source`
@@ -49,67 +57,139 @@ class Sequence:
         name = self.place if isinstance(self.place, str) else self.place.resolve().name
         return name + " mirrored" * self.mirrored + f" {self.shift:+g}px" * bool(self.shift)
 
-    def samples(self, settings: Settings | None = None) -> Iterator[Sample]:
-        """The settings say how to read it: in which unit and world frame."""
-        place, settings = self.place, settings or Settings()
-        samples = (
-            _scene(place, settings) if isinstance(place, str) else self._folder(place, settings)
-        )
-        for count, sample in enumerate(map(_mirror, samples) if self.mirrored else samples):
-            if count == 0 and (box := sample.truth):
-                moved = replace(box, x=box.x + self.shift, y=box.y + self.shift)
-                sample = sample._replace(truth=moved)
-            yield sample
+    @property
+    def has_labels(self) -> bool:
+        return isinstance(self.place, str) or not _lacks_labels(self.place)
 
-    def _folder(self, folder: Path, settings: Settings) -> Iterator[Sample]:
-        if not (label_file := find_labels(folder)):
-            raise SourceError(f"{folder} has no labels; {NO_LABELS}")
-        labels = read_labels(label_file)
-        is_listed = (folder / INDEX).exists() or find_file(folder, IMAGE_LIST)
-        is_vot = (folder / "depth").is_dir() and not is_listed
-        place = folder / "depth" if is_vot else folder
-        source = open_source(place, depth_scale=settings.input.depth_scale, **self.options)
-        check_numbering(labels, len(source))
-        if source.first_box:
-            labels = ChainMap({0: source.first_box}, labels)  # type: ignore[arg-type]
-        start = min((number for number, box in labels.items() if box), default=len(source))
-        if start >= len(source):
-            raise SourceError(f"{label_file} has no box from which to start; label a frame")
-        for number, entry in islice(
-            enumerate(of_one_camera(source.placed(settings.world_frame))), start, None
-        ):
-            yield Sample(number, entry.read(), labels.get(number), number in labels)
+    def samples(
+        self,
+        settings: Settings | None = None,
+        reference: Labels | None = None,
+        only: Collection[int] | None = None,
+    ) -> Iterator[Sample]:
+        """The frames that a tracker with these settings is given, or `only` some of them.
+
+        The `reference` is a saved run of this sequence, which stands in for labels.
+        """
+        place, settings = self.place, settings or Settings()
+        if isinstance(place, str):
+            samples = _scene(place, settings, only)
+        else:
+            samples = self._recorded(place, settings, reference, only)
+        for sample in map(_mirror, samples) if self.mirrored else samples:
+            starts = {
+                name: replace(box, x=box.x + self.shift, y=box.y + self.shift)
+                for name, box in sample.starts.items()
+            }
+            if reference:  # which was mirrored and shifted in its day
+                labels = reference.get(sample.number)
+                yield sample._replace(labels=labels, starts=starts or _starts(labels))
+            else:
+                yield sample._replace(starts=starts)
+
+    def _recorded(
+        self,
+        place: Path,
+        settings: Settings,
+        reference: Labels | None,
+        only: Collection[int] | None,
+    ) -> Iterator[Sample]:
+        label_file = find_labels(place)
+        labels = read_labels(label_file) if label_file else {}
+        source = self._open(place, settings)
+        if labels:
+            check_numbering(labels, len(source))
+        if source.first_box and not any(map(has_ids, filter(None, (labels, reference)))):
+            labels = ChainMap({0: {UNNAMED: Label(source.first_box)}}, labels)  # type: ignore[arg-type]
+        first = 0 if starts_by_itself(settings) else _first_start(labels or reference, source)
+
+        elapsed, previous = 0, None  # ns
+        for number, entry in enumerate(of_one_camera(source.placed(settings.world_frame))):
+            elapsed += 0 if previous is None else max(entry.time - previous, 0)  # clocks get set
+            previous = entry.time
+            if number >= first and (only is None or number in only):
+                shown = labels.get(number)
+                times = elapsed / SECOND, entry.time / SECOND
+                kept = shown if label_file else None
+                yield Sample(number, entry.read(), kept, _starts(shown), *times, entry.frame_id)
+
+    def _open(self, place: Path, settings: Settings) -> Source:
+        """The command's options come before the settings, as for `track`."""
+        is_vot = (place / "depth").is_dir() and not _is_described(place)
+        is_chosen = settings.depth_topic != Settings().depth_topic
+        details = {
+            "topic": settings.depth_topic if is_chosen else None,
+            "camera_info_topic": settings.camera_info_topic,
+            "depth_scale": settings.input.depth_scale,
+            **self.options,
+        }
+        return open_source(place / "depth" if is_vot else place, **details)
 
 
 def find_sequences(place: str) -> tuple[list[Path | str], list[Path]]:
-    """The sequences that `place` is or holds, and the folders left out for having no labels."""
+    """The labelled sequences that `place` is or holds, and the recordings that have no labels."""
     if place in SCENES:
         return [place], []
-    folder = Path(place).expanduser()
-    if not folder.is_dir():
+    path = Path(place).expanduser()
+    if path.is_file() and path.name.lower().endswith(BAG_SUFFIXES):
+        return ([path], []) if find_labels(path) else ([], [path])
+    if not path.is_dir():
         raise SourceError(
-            f"{folder} is not a folder; give a folder of sequences or a scene: {', '.join(SCENES)}"
+            f"{path} is not a folder or a bag; give a folder of sequences or a scene: "
+            + ", ".join(SCENES)
         )
-    if find_labels(folder):
-        return [folder], []
-    inner = sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != ".")
-    unlabelled = [path for path in inner if _lacks_labels(path)]
-    if unlabelled == inner:
-        raise SourceError(f"neither {folder} nor a folder in it has labels; {NO_LABELS}")
-    return [path for path in inner if path not in unlabelled], unlabelled
+    if find_labels(path):
+        return [path], []
+    inner = sorted(each for each in path.iterdir() if each.is_dir() and each.name[0] != ".")
+    labelled = [each for each in inner if not _lacks_labels(each)]
+    if not labelled and _is_recording(path):
+        return [], [path]
+    unlabelled = [each for each in inner if each not in labelled and _is_recording(each)]
+    if not (labelled or unlabelled):
+        raise SourceError(
+            f"neither {path} nor a folder in it has labels or a recording; {NO_LABELS}"
+        )
+    return [*labelled], unlabelled
 
 
-def _lacks_labels(folder: Path) -> bool:
+def _lacks_labels(place: Path) -> bool:
     try:
-        return find_labels(folder) is None
+        return find_labels(place) is None
     except (OSError, SourceError):  # its run will report this, and the others go on
         return False
 
 
-def _scene(name: str, settings: Settings) -> Iterator[Sample]:
-    for number, (frame, label) in enumerate(SCENES[name].labelled()):
-        is_placed = settings.world_frame.lstrip("/") == WORLD_FRAME
-        yield Sample(number, frame if is_placed else _unplaced(frame, settings), label.box, True)
+def _is_described(folder: Path) -> bool:
+    return bool(find_file(folder, INDEX, IMAGE_LIST) or files_in(folder, BAG_SUFFIXES))
+
+
+def _is_recording(folder: Path) -> bool:
+    """A picture or two beside the sequences is none."""
+    has_images = (folder / "depth").is_dir() or len(files_in(folder, IMAGE_SUFFIXES)) > 2
+    return has_images or _is_described(folder)
+
+
+def _starts(labels: FrameLabels | None) -> dict[str, Box]:
+    return {name: box for name, (box, is_scored) in (labels or {}).items() if box and is_scored}
+
+
+def _first_start(labels: Labels | None, source: Source) -> int:
+    frames = (number for number in sorted(labels or ()) if labels and _starts(labels[number]))
+    if (first := next(frames, len(source))) >= len(source):
+        raise SourceError(
+            f"{source.name} has no labelled box from which to start; "
+            "label a frame in labels.csv, or let --preset or --config start the tracker"
+        )
+    return first
+
+
+def _scene(name: str, settings: Settings, only: Collection[int] | None) -> Iterator[Sample]:
+    scene, is_placed = SCENES[name], settings.world_frame.lstrip("/") == WORLD_FRAME
+    for number in range(len(scene)) if only is None else sorted(only):
+        frame, labels = scene.take(number, [TARGET])
+        shown = {UNNAMED: Label(labels[TARGET].box)}
+        frame = frame if is_placed else _unplaced(frame, settings)
+        yield Sample(number, frame, shown, _starts(shown), frame.stamp, frame.stamp)
 
 
 def _unplaced(frame: DepthFrame, settings: Settings) -> DepthFrame:
@@ -118,11 +198,20 @@ def _unplaced(frame: DepthFrame, settings: Settings) -> DepthFrame:
 
 
 def _mirror(sample: Sample) -> Sample:
-    frame, box = sample.frame, sample.truth
+    frame = sample.frame
     camera = frame.camera and replace(frame.camera, cx=frame.width - 1 - frame.camera.cx)
     pose = None if frame.pose is None else MIRROR @ frame.pose @ MIRROR
     up = None if frame.up is None else MIRROR[:3, :3] @ frame.up
+
+    def mirrored(box: Box) -> Box:
+        return replace(box, x=frame.width - box.x - box.w)
+
+    labels = sample.labels and {
+        name: label._replace(box=label.box and mirrored(label.box))
+        for name, label in sample.labels.items()
+    }
     return sample._replace(
         frame=DepthFrame(cv2.flip(frame.depth, 1), frame.stamp, camera, pose, up),
-        truth=box and replace(box, x=frame.width - box.x - box.w),
+        labels=labels,
+        starts={name: mirrored(box) for name, box in sample.starts.items()},
     )

@@ -1,47 +1,37 @@
-"""Text files of boxes, one row for each frame."""
+"""Text files of boxes, with a row for each target in each frame."""
 
 from __future__ import annotations
 
 import math
 import re
 from array import array
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
-from ..sources.tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment
+from ..sources.tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment, trimmed
+from .packed import ByFrame, Item, Numbers, Rows
+from .records import UNNAMED
 
 MAX_COORDINATE = 100_000  # px
 MAX_FRAME = 2**53
 NO_BOX = (math.nan,) * 4
 BLANKS = ("", "nan", "na", "n/a", "#n/a", "none", "null", "-")
+FLAGS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 SYNONYMS = {"left": "x", "top": "y", "width": "w", "height": "h", "frames": "frame"}
-UNITS = re.compile(r"[\W_]*(\(.*\)|\[.*\]|px|pixels|id|no|number|index)?[\W_]*$")
-
-Item = TypeVar("Item")
-Numbers = Sequence[float]
-
-
-class ByFrame(Mapping[int, Item]):
-    """Keeps rows of numbers and builds an item when asked: objects take ten times the memory."""
-
-    def __init__(self, frames: array, rows: np.ndarray, build: Callable[..., Item]) -> None:
-        self._frames, self._rows, self._build = frames, rows, build
-
-    def __len__(self) -> int:
-        return len(self._frames)
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._frames)
-
-    def __getitem__(self, frame: int) -> Item:
-        index = bisect_left(self._frames, frame)
-        if index == len(self._frames) or self._frames[index] != frame:
-            raise KeyError(frame)
-        return self._build(*self._rows[index].tolist())
+OF_A_BOX = re.compile(r"^(bb|bbox|box)[\W_]+")
+UNITS = re.compile(r"(?<=.)[\W_]*(\(.*\)|\[.*\]|px|pixels|id|no|number|index)?[\W_]*$")
+ID_NAMES = ("track", "id", "person", "identity")
+VAGUE_ID_NAMES = ("target", "object", "obj", "tracker", "pedestrian", "subject", "name", "label")
+ID_SAMPLE = 10_000  # rows
+WHOLE_NUMBER = re.compile(r"0*(\d+?)([.,]0+)?")
+MOT_COLUMNS = ("frame", "id", *"xywh", "scored")  # MOTChallenge's, whose frames count from 1
+MOT_LINE = re.compile(
+    r"(\d+(\.0+)? ){2}(\S+ ){4}([01](\.0+)? \S+ -?[01](\.\d*)?|(\S+ ){3}-1(\.0+)?)"
+)
 
 
 class Sheet(Table):
@@ -51,6 +41,11 @@ class Sheet(Table):
         super().__init__(path)
         self.columns: list[str] = []
         self._first, self._separator = self._find_header() or self._find_numbers()
+        self._first_frame = 0
+        self._ids: dict[str, str] = {}  # each as it was first spelt
+        if not self.columns and _is_mot(cells := trimmed(next(iter(self), (0, []))[1])):
+            self.columns = [*MOT_COLUMNS, *[""] * (len(cells) - len(MOT_COLUMNS))]
+            self._first_frame = 1
 
     def __iter__(self) -> Iterator[Line]:
         """Every line but the empty ones and comments."""
@@ -58,46 +53,58 @@ class Sheet(Table):
             if cells not in ([], [""]) and not is_comment(cells):
                 yield number, cells
 
-    def records(self, *names: str) -> Iterator[tuple[int, int, list[str]]]:
-        """Each row's line, its frame, and its cells in these columns, empty for any not there."""
-        if "frame" not in self.columns:
-            raise self.error("its header has no column named frame; add one, counted from 0")
-        width, frame_at = len(self.columns), self.columns.index("frame")
+    @cached_property
+    def id_column(self) -> int | None:
+        """The column that tells the most targets apart. One that only numbers the rows does not."""
+        counts = {
+            at: self._count_ids(at)
+            for name in (*ID_NAMES, *VAGUE_ID_NAMES)
+            for at, column in enumerate(self.columns)
+            if column == name
+        }
+        return max((at for at in counts if counts[at]), key=counts.__getitem__, default=None)
+
+    def records(self, *names: str) -> Iterator[tuple[int, int, str, list[str]]]:
+        """Each row's line, frame, id, and cells in these columns, empty for any not there."""
+        id_at, width = self.id_column, len(self.columns)
         places = [self.columns.index(name) if name in self.columns else width for name in names]
-        for line, cells in self:
-            if any(cells[width:]):
-                raise self.error(
-                    "it has more cells than the header; write decimals with a point", line
-                )
-            cells += [""] * (width + 1 - len(cells))
-            is_usual = cells[frame_at].isdecimal()
-            if is_usual or (any(cells) and [*map(_column_name, cells[:width])] != self.columns):
-                yield line, self._frame(cells[frame_at], line), [cells[at] for at in places]
+        for line, frame, cells in self._rows():
+            name = UNNAMED if id_at is None else self._id(cells[id_at])
+            yield line, frame, name, [cells[at] for at in places]
 
     def by_frame(
-        self, rows: Iterable[tuple[int, int, Numbers]], build: Callable[..., Item]
-    ) -> Mapping[int, Item]:
-        """From each row's line, frame and numbers. A frame may come twice only if they agree."""
-        lines, frames, numbers = array("q"), array("q"), array("d")
-        for line, frame, row in rows:
+        self, rows: Iterable[tuple[int, int, str, Numbers]], build: Callable[[Rows], Item]
+    ) -> ByFrame[Item]:
+        """From each row's line, frame, id and numbers. Rows for one box must agree."""
+        lines, frames, ids, numbers = array("i"), array("q"), array("i"), array("d")
+        names: dict[str, int] = {}
+        for line, frame, name, row in rows:
             lines.append(line)
             frames.append(frame)
+            ids.append(names.setdefault(name, len(names)))
             numbers.extend(row)
-        if not frames:
-            return {}
-        table = np.frombuffer(numbers).reshape(len(frames), -1)
-        if (np.diff(frames) > 0).all():
-            return ByFrame(frames, table, build)
-        unique, firsts, owners = np.unique(frames, return_index=True, return_inverse=True)
-        kept = table[firsts]
-        if (differs := ~(np.isclose(table, kept[owners], 0, 0, True).all(axis=1))).any():
-            second = int(differs.argmax())
+        keys = np.asarray(frames), np.asarray(ids)
+        table = np.asarray(numbers).reshape(len(frames), len(numbers) // max(len(frames), 1))
+        if (np.diff(keys[0]) > 0).all():
+            return ByFrame(*keys, table, list(names), build)
+
+        order = np.lexsort(keys[::-1])
+        repeats = np.flatnonzero((np.diff(keys[0][order]) == 0) & (np.diff(keys[1][order]) == 0))
+        firsts, seconds = order[repeats], order[repeats + 1]
+        if (differs := ~np.isclose(table[firsts], table[seconds], 0, 0, True).all(axis=1)).any():
+            first, second = firsts[differs][0], seconds[differs][0]
+            name = list(names)[ids[second]]
             raise self.error(
-                f"frame {frames[second]} is also on line {lines[firsts[owners[second]]]}; "
-                "keep one of them",
+                f"{f'{name[:40]!r} in ' * bool(name)}frame {frames[second] + self._first_frame} is "
+                f"also on line {lines[first]}; keep one of them, or tell them apart by a column id",
                 lines[second],
             )
-        return ByFrame(array("q", unique.tobytes()), kept, build)
+        kept = np.delete(order, repeats + 1)
+        return ByFrame(keys[0][kept], keys[1][kept], table[kept], list(names), build)
+
+    def flag(self, cell: str, line: int) -> bool:
+        """True for a blank."""
+        return FLAGS[cell.lower()] if cell.lower() in FLAGS else self.number(cell, line) != 0
 
     def number(self, cell: str, line: int) -> float:
         """NaN for a blank."""
@@ -124,12 +131,42 @@ class Sheet(Table):
             )
         return box
 
+    def _rows(self) -> Iterator[tuple[int, int, list[str]]]:
+        """Each row's line, frame and cells, with an empty one after the last column."""
+        if "frame" not in self.columns:
+            raise self.error("its header has no column named frame; add one, counted from 0")
+        width, frame_at = len(self.columns), self.columns.index("frame")
+        for line, cells in self:
+            if any(cells[width:]):
+                raise self.error(
+                    "it has more cells than the header; write decimals with a point", line
+                )
+            cells += [""] * (width + 1 - len(cells))
+            is_usual = cells[frame_at].isdecimal()
+            if is_usual or (any(cells) and [*map(_column_name, cells[:width])] != self.columns):
+                yield line, self._frame(cells[frame_at], line), cells
+
+    def _count_ids(self, at: int) -> int:
+        """0 if no value comes back in another frame, or a vague column never tells two apart."""
+        named = ((frame, _id_key(cells[at])) for _, frame, cells in self._rows())
+        pairs = set(islice((pair for pair in named if pair[1]), ID_SAMPLE))
+        frames, ids = ({pair[side] for pair in pairs} for side in (0, 1))
+        is_clear = self.columns[at] in ID_NAMES or len(frames) < len(pairs)
+        return len(ids) if is_clear and len(ids) < len(pairs) else 0
+
+    def _id(self, cell: str) -> str:
+        key = _id_key(cell)
+        return key and self._ids.setdefault(key, key if key.isdecimal() else cell)
+
     def _frame(self, cell: str, line: int) -> int:
         if not cell.isdecimal() and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell):
             raise self.error(f"the frame {cell} may mean thousands; write it in digits only", line)
-        frame = self.number(cell, line)
+        frame = self.number(cell, line) - self._first_frame
         if not (0 <= frame < MAX_FRAME and frame.is_integer()):
-            raise self.error(f"{cell!r} is not a frame; give a whole number, counted from 0", line)
+            raise self.error(
+                f"{cell!r} is not a frame; give a whole number, counted from {self._first_frame}",
+                line,
+            )
         return int(frame)
 
     def _find_header(self) -> tuple[int, str] | None:
@@ -162,5 +199,18 @@ class Sheet(Table):
 
 
 def _column_name(cell: str) -> str:
-    name = UNITS.sub("", cell[:80].lower().lstrip("# "))
+    name = UNITS.sub("", OF_A_BOX.sub("", cell[:80].lower().lstrip("# ")))
     return SYNONYMS.get(name, name)
+
+
+def _id_key(cell: str) -> str:
+    """The same for 7, 07 and 7.0, and for Ann and ANN."""
+    if whole := WHOLE_NUMBER.fullmatch(cell[:80]):
+        return whole[1]
+    key = " ".join(cell.casefold().split())
+    return UNNAMED if key in BLANKS else key
+
+
+def _is_mot(cells: list[str]) -> bool:
+    """MOTChallenge's labels end in a flag, a class and a share, and its results in -1."""
+    return bool(MOT_LINE.fullmatch(" ".join(cells).replace(",", ".")))

@@ -29,6 +29,7 @@ ACCURACY = {  # heading, and how its cell is written
     "recovered": "{recovered}/{returns}",
     "after s": "{recovery_time:.2f}",
 }
+IDENTITY = {"MOTA": "{mota:.3f}", "IDF1": "{idf1:.3f}", "id switches": "{id_switches:.0f}"}
 SPEED = {
     "mean ms": "{mean_ms:.2f}",
     "99th ms": "{p99_ms:.2f}",
@@ -52,9 +53,16 @@ class Outcomes:
         cls, contenders: list[Contender], sequences: list[Sequence], found: Iterable[Run | Failure]
     ) -> Outcomes:
         by_names = {(o.contender.name, o.sequence.name): o for o in found}
-        ordered = [by_names[c.name, s.name] for c in contenders for s in sequences]
+        ordered = [by_names.get((c.name, s.name)) for c in contenders for s in sequences]
         runs = [outcome for outcome in ordered if isinstance(outcome, Run)]
         return cls(contenders, sequences, runs, [o for o in ordered if isinstance(o, Failure)])
+
+    @property
+    def accuracy_columns(self) -> dict[str, str]:
+        """Empty if nothing was scored."""
+        comparisons = [run.comparison for run in self.runs if run.comparison]
+        has_ids = any(comparison.identities for comparison in comparisons)
+        return (ACCURACY if comparisons else {}) | (IDENTITY if has_ids else {})
 
     def of(self, contender: Contender) -> list[Run]:
         return [run for run in self.runs if run.contender.name == contender.name]
@@ -77,7 +85,7 @@ class Outcomes:
         ]
 
     def summary(self, columns: dict[str, str]) -> Table:
-        """A row for each contender. One that failed somewhere says on how many it was scored."""
+        """A row for each contender. One that missed a sequence says on how many it ran."""
         table, total = [["tracker", *columns]], len(self.sequences)
         for row in self.by_contender():
             part = f" ({row['sequences']} of {total})" if row["sequences"] < total else ""
@@ -93,10 +101,9 @@ class Outcomes:
     def grid(self, form: str) -> Table:
         """One figure, with a row for each contender and a column for each sequence."""
         cells = {(row["tracker"], row["sequence"]): cell(form, row) for row in self.by_run()}
+        cells |= {(f.contender.name, f.sequence.name): "failed" for f in self.failures}
         names = [sequence.name for sequence in self.sequences]
-        rows = [
-            [c.name, *(cells.get((c.name, n), "failed") for n in names)] for c in self.contenders
-        ]
+        rows = [[c.name, *(cells.get((c.name, n), "-") for n in names)] for c in self.contenders]
         return [["tracker", *names], *rows]
 
     def _figures(self, runs: list[Run]) -> Figures:
@@ -106,7 +113,7 @@ class Outcomes:
         shared = [run for run in runs if run.sequence.name in yardsticks]
         yardstick, _ = _times([yardsticks[run.sequence.name] for run in shared])
         shared_mean, shared_slow = _times(shared)
-        return asdict(summarise([run.comparison for run in runs])) | {
+        return asdict(summarise([run.comparison for run in runs if run.comparison])) | {
             "mean_ms": mean * 1000,
             "p99_ms": slow * 1000,
             "frames_per_second": 1 / mean,
@@ -121,7 +128,7 @@ def cell(form: str, figures: Figures) -> str:
 
 def _times(runs: list[Run]) -> tuple[float, float]:
     """The mean and the 99th percentile, in seconds."""
-    if not runs:
+    seconds = np.concatenate([[], *(run.seconds for run in runs)])
+    if not seconds.size:
         return math.nan, math.nan
-    seconds = np.concatenate([run.seconds for run in runs])
     return float(seconds.mean()) or math.nan, float(np.percentile(seconds, 99))

@@ -1,4 +1,4 @@
-"""The process of one run: a pickled contender and sequence come in, and the outcome goes out."""
+"""The process of one run: a pickled job comes in, and the outcome goes out."""
 
 import pickle
 import sys
@@ -12,11 +12,11 @@ from .runs import Failure, Run, run
 
 def main() -> None:
     cv2.setNumThreads(1)
-    contender, sequence = pickle.load(sys.stdin.buffer)
+    job = pickle.load(sys.stdin.buffer)
     outcome: Run | Failure
     try:
         with redirect_stdout(sys.stderr):
-            outcome = run(contender, sequence)
+            outcome = run(*job)
     except DepthTrackerError as error:
-        outcome = Failure(contender, sequence, str(error))
+        outcome = Failure(job.contender, job.sequence, str(error))
     pickle.dump(outcome, sys.stdout.buffer)

@@ -70,3 +70,44 @@ def test_a_mistake_gives_one_line(result, labels, cause, capsys):
     assert main(["score", result, labels]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize(
+    ("limits", "shortfall"),
+    [
+        ("--min-success 0.75 --max-wrong 0.25", ""),
+        ("--min-success 0.76", "success 0.7500 is under 0.76"),
+        ("--max-wrong 0", "wrong 0.2500 is over 0"),
+    ],
+)
+def test_a_shortfall_fails_and_the_figures_are_still_printed(command, limits, shortfall):
+    run = command(f"score result.csv labels.csv --json {limits}")
+    assert (run.status, json.loads(run.out)["success"]) == (bool(shortfall), 0.75)
+    assert run.err.partition("result.csv fell short against labels.csv: ")[2].strip() == shortfall
+
+
+@pytest.mark.parametrize("limit", ["90", "nan", "-1", ""])
+def test_a_limit_that_could_never_or_always_fail_is_refused(command, limit):
+    run = command("score result.csv labels.csv --min-success", limit)
+    assert (run.status, run.out) == (1, "")
+    assert "--min-success" in run.err
+
+
+def test_a_saved_run_stands_for_labels(command, tmp_path):
+    (tmp_path / "now.csv").write_text(RESULT.replace("30,40", "0,0"))
+    assert command("score result.csv result.csv --min-success 1 --max-wrong 0").status == 0
+    run = command("score now.csv result.csv --min-success 1")
+    assert run.status == 1
+    assert "measure agreement" in run.err
+    assert "success 0.7500" in run.err
+
+
+def test_several_tracks_are_scored_against_labels_with_or_without_ids(command, tmp_path):
+    rows = "0,{0},50,0,9,9\n0,{1},0,0,10,10\n1,{0},50,0,9,9\n1,{2},0,0,10,10\n"
+    (tmp_path / "two.csv").write_text("frame,track_id,x,y,w,h\n" + rows.format(1, 2, 3))
+    (tmp_path / "people.csv").write_text("frame,person,x,y,w,h\n" + rows.format(*"ABB"))
+    words = " ".join(command("score two.csv people.csv").out.split())
+    assert words.endswith("MOTA 0.750 IDF1 0.750 identity switches 1")
+    run = command("score two.csv labels.csv")
+    assert (run.status, "MOTA" in run.out) == (0, False)
+    assert "only the track that is first on the target" in run.err

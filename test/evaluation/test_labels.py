@@ -7,6 +7,7 @@ import pytest
 from depth_tracker_ros import Box, State
 from depth_tracker_ros.core.errors import SourceError
 from depth_tracker_ros.evaluation.labels import check_numbering, read_labels, read_track
+from depth_tracker_ros.evaluation.records import UNNAMED
 
 EXPECTED = {0: Box(10, 20.5, 30, 40), 1: None, 2: Box(-1, 21, 31, 41)}
 CLEAN = "frame,x,y,w,h\n0,10,20.5,30,40\n1,,,,\n2,-1,21,31,41\n"
@@ -21,6 +22,8 @@ FORMS = {
     "quoted": '"frame","x","y","w","h"\n"0","10","20,5","30","40"\n1,NA,NA,NA,NA\n2,-1,21,31,41',
     "other columns": "note,h (px),w_px,y,x,Frame no.\n"
     '"a, b",41,31,21,-1,2.0\nhidden,0,0,0,0,1\n,40,30,20.5,10,0',
+    "numbered rows": "id,frame,x,y,w,h\n1,0,10,20.5,30,40\n2,1,,,,\n3,2,-1,21,31,41\n",
+    "a class": "frame,label,x,y,w,h\n0,cup,10,20.5,30,40\n1,,,,,\n2,cup,-1,21,31,41\n",
     "two files joined": CLEAN + CLEAN,
     "no header": CLEAN.partition("\n")[2],
     "PTB": "10,20.5,30,40,1\r\nNaN,NaN,NaN,NaN,1\r\n-1,21,31,41,3\r\n",
@@ -28,6 +31,10 @@ FORMS = {
     "VOT through a spreadsheet": "10;20,5;30;40\n;;;\n-1;21;31;41\n;;;\n",
     "VOT polygons": "10,40,25,20.5,40,40,25,60.5\n0\n-1,21,30,21,30,62,-1,62\n",
 }
+
+
+def boxes_in(path):
+    return {frame: shown[UNNAMED].box for frame, shown in read_labels(path).items()}
 
 
 @pytest.fixture
@@ -42,7 +49,7 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_labels(saved, form):
-    assert read_labels(saved(FORMS[form])) == EXPECTED
+    assert boxes_in(saved(FORMS[form])) == EXPECTED
 
 
 def test_a_frame_without_a_row_has_no_label(saved):
@@ -50,7 +57,7 @@ def test_a_frame_without_a_row_has_no_label(saved):
 
 
 def test_a_title_in_an_old_encoding_does_no_harm(saved):
-    assert read_labels(saved(f"Büro\n{CLEAN}".encode("cp1252"))) == EXPECTED
+    assert boxes_in(saved(f"Büro\n{CLEAN}".encode("cp1252"))) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -90,7 +97,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(saved):
         for place in random.integers(len(letters), size=2):
             letters[place] = random.choice([*',;\t\n" .-#0e', ""])
         with suppress(SourceError):
-            labels = read_labels(saved("".join(letters)))
+            labels = boxes_in(saved("".join(letters)))
             assert all(box is None or box.area > 0 for box in labels.values())
             read += 1
     assert read > 50
@@ -104,13 +111,13 @@ def test_labels_counted_from_one_are_noticed():
 
 def test_a_result_keeps_its_stamps_states_and_confidence(saved):
     text = "frame,stamp,state,x,y,w,h,confidence\n7,0.1,idle,,,,,\n8,0.2,tracking,1,2,3,4,0.5"
-    idle, (stamp, result) = read_track(saved(text)).values()
-    assert idle.result.state is State.IDLE
+    idle, (stamp, [result]) = read_track(saved(text)).values()
+    assert idle.results[0].state is State.IDLE
     assert (stamp, result.box, result.confidence) == (0.2, Box(1, 2, 3, 4), 0.5)
 
 
 def test_the_labels_of_the_bear(real_data):
-    labels = read_labels(real_data / "ptb/bear_front/bear_front.txt")
+    labels = boxes_in(real_data / "ptb/bear_front/bear_front.txt")
     assert list(labels) == list(range(281))
     assert None in labels.values()
 
@@ -126,7 +133,7 @@ def test_memory_is_a_small_multiple_of_the_file(saved, form):
     labels = read_labels(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(labels), labels[29_999]) == (30_000, Box(280, 180, 80, 120))
+    assert (len(labels), labels[29_999][UNNAMED].box) == (30_000, Box(280, 180, 80, 120))
     assert peak < 6 * path.stat().st_size
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from depth_tracker_ros import Box, Result, State
 from depth_tracker_ros.core.errors import SourceError
-from depth_tracker_ros.evaluation.metrics import Row, compare, pixel_errors, summarise
+from depth_tracker_ros.evaluation.metrics import compare, pixel_errors, summarise
+from depth_tracker_ros.evaluation.records import UNNAMED, Label, Row
 
 HERE, ELSEWHERE = Box(0, 0, 10, 10), Box(30, 40, 10, 10)  # 50 px apart
 THIRD = Box(5, 0, 10, 10)  # IoU 1/3 with HERE
@@ -14,15 +15,19 @@ THIRD = Box(5, 0, 10, 10)  # IoU 1/3 with HERE
 def track_of(*boxes, confidence=None):
     """Frame 0 has the given box, and `boxes` follow at 10 Hz."""
     return {
-        n: Row(n / 10, Result(State.TRACKING if box else State.LOST, box, confidence=sure))
+        n: Row(n / 10, [Result(State.TRACKING if box else State.LOST, box, confidence=sure)])
         for n, (box, sure) in enumerate(
             zip([HERE, *boxes], [1, *(confidence or [1] * len(boxes))], strict=True)
         )
     }
 
 
+def labelled(boxes):
+    return {frame: {UNNAMED: Label(box)} for frame, box in boxes.items()}
+
+
 def compared(boxes, labels, **details):
-    return compare(track_of(*boxes, **details), dict(enumerate([HERE, *labels])))
+    return compare(track_of(*boxes, **details), labelled(dict(enumerate([HERE, *labels]))))
 
 
 @pytest.mark.parametrize(
@@ -43,13 +48,20 @@ def test_each_kind_of_frame(box, label, success, wrong):
 
 
 def test_the_last_box_stands_in_even_from_an_unlabelled_frame():
-    scores = summarise([compare(track_of(ELSEWHERE, None, HERE), {0: HERE, 2: HERE})])
+    scores = summarise([compare(track_of(ELSEWHERE, None, HERE), labelled({0: HERE, 2: HERE}))])
     assert (scores.frames, scores.centre_error) == (1, 50)
 
 
-def test_scoring_starts_after_the_frame_on_which_the_target_was_given():
-    track = track_of(HERE, HERE, HERE) | {0: Row(0.0, Result(State.IDLE))}
-    assert compare(track, dict.fromkeys(range(4), HERE)).frame.tolist() == [2, 3]
+def test_waiting_for_a_target_is_scored_and_the_frame_of_the_start_is_not():
+    track = track_of(HERE, HERE, HERE) | {0: Row(0.0, [Result(State.IDLE)])}
+    comparison = compare(track, labelled(dict.fromkeys(range(4), HERE)))
+    assert (comparison.frame.tolist(), comparison.success()) == ([0, 2, 3], 2 / 3)
+
+
+@pytest.mark.parametrize(("label", "success"), [(HERE, 0), (None, 1)])
+def test_a_tracker_that_never_starts_is_right_only_in_an_empty_room(label, success):
+    scores = summarise([compare({0: Row(0.0, [Result(State.IDLE)])}, labelled({0: label}))])
+    assert (scores.success, scores.wrong) == (success, 0)
 
 
 def test_corner_error_is_the_root_mean_square_over_four_corners():
@@ -86,6 +98,4 @@ def test_a_long_sequence_counts_no_more_than_a_short_one():
 
 def test_nothing_to_score_is_an_error():
     with pytest.raises(SourceError, match="belong to this recording"):
-        compare(track_of(HERE), {0: HERE, 50: HERE})
-    with pytest.raises(SourceError, match="idle"):
-        compare({0: Row(0.0, Result(State.IDLE))}, {0: HERE})
+        compare(track_of(HERE), labelled({0: HERE, 50: HERE}))

@@ -9,12 +9,18 @@ from depth_tracker_ros.core.errors import SettingError
 from depth_tracker_ros.evaluation import benchmark
 from depth_tracker_ros.evaluation.contenders import Contender, combine
 from depth_tracker_ros.evaluation.peers import MISSING, PEERS, installed_peers
-from depth_tracker_ros.evaluation.runs import STILL_GAP, Failure, run
+from depth_tracker_ros.evaluation.records import UNNAMED
+from depth_tracker_ros.evaluation.runs import Failure, Job, run
 from depth_tracker_ros.evaluation.sequences import Sequence
+from depth_tracker_ros.evaluation.stills import STILL_GAP
 from depth_tracker_ros.evaluation.tables import ACCURACY, Outcomes
 from support.labelled import write_sequence
 
 OURS = Contender("ours", Settings())
+
+
+def truth(sample):
+    return sample.labels[UNNAMED].box
 
 
 @pytest.fixture(scope="module")
@@ -25,22 +31,22 @@ def ball(tmp_path_factory):
 def test_a_mirrored_label_holds_the_same_pixels(ball):
     mirrored = replace(ball, mirrored=True)
     for plain, turned in zip(ball.samples(), mirrored.samples(), strict=True):
-        size = int(plain.truth.w), int(plain.truth.h)
-        inside = plain.frame.sample(plain.truth, *size)
-        assert np.array_equal(turned.frame.sample(turned.truth, *size), inside[:, ::-1])
+        size = int(truth(plain).w), int(truth(plain).h)
+        inside = plain.frame.sample(truth(plain), *size)
+        assert np.array_equal(turned.frame.sample(truth(turned), *size), inside[:, ::-1])
 
 
 def test_a_shift_moves_only_the_first_box(ball):
-    first, *later = (sample.truth for sample in ball.samples())
-    moved = Box(first.x - 3, first.y - 3, first.w, first.h)
-    assert [sample.truth for sample in replace(ball, shift=-3).samples()] == [moved, *later]
+    plain, shifted = (next(each.samples()) for each in (ball, replace(ball, shift=-3)))
+    x, y, w, h = plain.starts[UNNAMED]
+    assert (shifted.starts, shifted.labels) == ({UNNAMED: Box(x - 3, y - 3, w, h)}, plain.labels)
 
 
 def test_a_vot_folder_starts_on_its_first_box(tmp_path, ball):
     (tmp_path / "depth").mkdir()
     for number, frame, *_ in ball.samples():
         cv2.imwrite(str(tmp_path / f"depth/{number + 1:08}.png"), frame.depth)
-    lines = ["nan,nan,nan,nan", *(str(sample.truth) for sample in ball.samples())]
+    lines = ["nan,nan,nan,nan", *(str(truth(sample)) for sample in ball.samples())]
     (tmp_path / "groundtruth.txt").write_text("\n".join(lines[:1] + lines[2:]))
     outcome = run(OURS, Sequence(tmp_path, {"scale": 1000, "rate": 15}))
     assert outcome.comparison.frame.tolist() == [2, 3, 4, 5, 6, 7]
@@ -61,14 +67,12 @@ def test_the_stills_are_the_worst_frames_and_lie_apart(tmp_path):
     rows = (folder / "labels.csv").read_text().splitlines()
     rows[1 + 3] = "3,130,5,20,20"
     (folder / "labels.csv").write_text("\n".join(rows))
-    worst, *others = run(OURS, Sequence(folder)).stills
+    outcome = run(OURS, Sequence(folder))
+    worst, *others = outcome.worst
     assert (worst.frame, worst.verdict) == (3, "on something else")
     assert all(still.frame >= 3 + STILL_GAP for still in others)
-    assert cv2.imdecode(np.frombuffer(worst.jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (
-        300,
-        400,
-        3,
-    )
+    picture = cv2.imdecode(np.frombuffer(outcome.pictures[worst], np.uint8), cv2.IMREAD_COLOR)
+    assert picture.shape == (300, 400, 3)
 
 
 def test_contenders_are_named_by_what_differs_and_never_repeat():
@@ -103,5 +107,5 @@ def test_times_are_compared_on_the_sequences_that_both_finished(ball):
 def test_a_worker_that_dies_is_a_failure_and_not_a_crash(ball, monkeypatch):
     monkeypatch.setattr(benchmark, "WORKER", "raise MemoryError")
     with benchmark.Benchmark(1) as runs:
-        (outcome,) = runs.run([(OURS, ball)])
+        (outcome,) = runs.run([Job(OURS, ball)])
     assert "MemoryError" in outcome.cause

@@ -1,0 +1,114 @@
+"""How each kind of tracker is started and fed during a benchmark."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from ..core.errors import FrameError, TargetError
+from ..core.result import Result, State
+from ..core.settings import Settings
+from ..pipeline.session import Session
+from ..pipeline.timeline import Event
+from ..pipeline.tracker import Tracker
+from .contenders import Contender, starts_by_itself
+from .peers import Peer
+from .records import UNNAMED
+from .sequences import Sample
+
+Work = Callable[[], list[Result]]
+
+
+class Driver(Protocol):
+    def prepare(self, sample: Sample) -> Work:
+        """The work on this frame that is to be timed."""
+
+
+def driver_for(contender: Contender, first: Sample, is_mirrored: bool) -> Driver:
+    if (settings := contender.settings) is None:
+        return _Peers(contender.name)
+    if starts_by_itself(settings):
+        return _Pipeline(_mirrored(settings, first.frame.width) if is_mirrored else settings)
+    if box := first.starts.get(UNNAMED):
+        return _Pipeline(settings.with_values({"target.box": tuple(box)}))
+    return _Several(settings)
+
+
+class _Pipeline:
+    """The session of the node and of `track`, which finds its target in the settings."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._session = Session(settings.with_values({"input.history": 0}))  # no late box will come
+        self._last_used = 0.0  # s
+
+    def prepare(self, sample: Sample) -> Work:
+        return partial(self._process, sample)
+
+    def _process(self, sample: Sample) -> list[Result]:
+        session = self._session
+        try:
+            result = session.process(sample.frame, sample.frame_id, sample.arrival)
+        except FrameError as error:
+            if session.tick.event is not Event.REPEAT:
+                raise
+            reason, silence = f"skipped: {error}", max(sample.arrival - self._last_used, 0)
+            return [replace(session.result_after(silence, reason), reason=reason)]
+        self._last_used = sample.arrival
+        return [result]
+
+
+class _Several:
+    """Each target is added at the first of its labels on which a track can start."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._trackers: dict[str, Tracker] = {}
+
+    def prepare(self, sample: Sample) -> Work:
+        return partial(self._process, sample)
+
+    def _process(self, sample: Sample) -> list[Result]:
+        results, refusal = [t.update(sample.frame) for t in self._trackers.values()], ""
+        for target, box in sample.starts.items():
+            if target not in self._trackers:
+                try:
+                    results.append((tracker := Tracker(self._settings)).start(sample.frame, box))
+                    self._trackers[target] = tracker
+                except TargetError as error:
+                    refusal = str(error)
+        named = [replace(result, track_id=str(n)) for n, result in enumerate(results, 1)]
+        return named or [Result(State.IDLE, reason=refusal)]
+
+
+class _Peers:
+    """One of OpenCV's trackers for each target."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._peers: dict[str, Peer] = {}
+
+    def prepare(self, sample: Sample) -> Work:
+        for target, box in sample.starts.items():
+            if target not in self._peers:
+                self._peers[target] = Peer(self._name, sample.frame, box)
+        pictures = [(peer, peer.prepare(sample.frame)) for peer in self._peers.values()]
+        return lambda: [
+            replace(peer.process(picture), track_id=str(number))
+            for number, (peer, picture) in enumerate(pictures, 1)
+        ]
+
+
+def _mirrored(settings: Settings, width: int) -> Settings:
+    """Looking for its target where the mirror has put it."""
+    target = settings.target
+    x, y, w, h = target.region
+    values: dict[str, tuple[float, ...]] = {
+        "target.region": (max(1 - x - w, 0), y, min(w, 1 - x), h)
+    }
+    if target.box:
+        values["target.box"] = (width - target.box[0] - target.box[2], *target.box[1:])
+    if target.point:
+        values["target.point"] = (width - 1 - target.point[0], target.point[1])
+    return settings.with_values(values)

@@ -41,7 +41,6 @@ NO_PROFILE = ["env", *(f"--unset={variable}" for variable in PROFILE_VARIABLES)]
 RELAY = """
 import sys, rclpy
 from sensor_msgs.msg import Image
-from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D
 rclpy.init()
 node = rclpy.create_node("relay")
@@ -151,26 +150,30 @@ def percentiles(milliseconds):
 
 def delivery(rig, frames=900):
     tracker, stream = tracked_stream(rig, "status", ONE_CORE)
-    cpu, start = cpu_seconds(tracker.process), time.perf_counter()
+    used, start = cpu_seconds(tracker.process), time.perf_counter()
     answered = len(stream.play(frames))
-    load = (cpu_seconds(tracker.process) - cpu) / (time.perf_counter() - start)
+    load = (cpu_seconds(tracker.process) - used) / (time.perf_counter() - start)
     print(f"30 Hz, reliable, no profile, one core: {answered} of {frames} frames, {load:.1%} CPU")
 
 
-def pipeline_times(session, depths, first, frames):
-    """At the camera's pace, because caches go cold between frames."""
+def pipeline_times(session, depths, first, frames, clock):
+    """Milliseconds, at the camera's pace, because caches go cold between frames."""
     times = []
     for index in range(first, first + frames):
         depth = depths[index % len(depths)].copy()
         frame = DepthFrame(depth, wall.stamp(index), SCENE.camera, MOUNT.matrix)
-        start = time.perf_counter()
+        start = clock()
         session.process(frame)
-        times.append(1000 * (time.perf_counter() - start))
+        times.append(1000 * (clock() - start))
         time.sleep(1 / 30)
     return times
 
 
-def latency(rig, rounds=6, frames=150):
+def in_turns(rig, measure, clock, rounds=6, frames=150):
+    """The times of the node with TF at 100 Hz, of an empty relay, and of the tracker alone.
+
+    They take turns, so that all three meet the same load.
+    """
     rig.tf().publish(MOUNT)
     tracker, tracked = tracked_stream(rig, "detection")
     camera = rig.camera(folder="relayed")
@@ -178,20 +181,38 @@ def latency(rig, rounds=6, frames=150):
     topics = [camera.topic, f"{rig.namespace}/relayed/detection"]
     session = Session(Settings().with_values({"target.box": SCENE.first_box}))
     node_ms, relay_ms, own_ms = [], [], []
-    with beside(RELAY, *topics), beside(ODOMETRY, f"{rig.namespace}/tf"):
+    with beside(RELAY, *topics) as relay, beside(ODOMETRY, f"{rig.namespace}/tf"):
         rig.until(lambda: relayed.play(30))
         tracked.clock = lambda: time.time() - EXPOSURE
         rig.until(
             lambda: tracked.play(30) and tracker.heard["tracks"][-1].header.frame_id == "odom"
         )
-        pipeline_times(session, tracked.depths, 0, 30)
-        for index in range(rounds):  # in turns, so that all three meet the same load
-            node_ms += tracked.play(frames)
-            relay_ms += relayed.play(frames)
-            own_ms += pipeline_times(session, tracked.depths, 30 + index * frames, frames)
+        pipeline_times(session, tracked.depths, 0, 30, clock)
+        for index in range(rounds):
+            node_ms += measure(tracker.process, tracked, frames)
+            relay_ms += measure(relay, relayed, frames)
+            own_ms += pipeline_times(session, tracked.depths, 30 + index * frames, frames, clock)
+    return node_ms, relay_ms, own_ms
+
+
+def cpu(rig):
+    def measure(process, stream, frames):
+        before, answered = cpu_seconds(process), len(stream.play(frames))
+        return [1000 * (cpu_seconds(process) - before) / answered]
+
+    node, relay, own = map(np.mean, in_turns(rig, measure, time.thread_time))
+    print(
+        f"CPU for a frame, with TF at 100 Hz: {node:.2f} ms. An empty relay takes {relay:.2f} and "
+        f"the tracker alone {own:.2f}, so the node adds {node - relay - own:.2f}"
+    )
+
+
+def latency(rig):
+    times = in_turns(rig, lambda _, stream, frames: stream.play(frames), time.perf_counter)
+    node_ms, relay_ms, own_ms = times
     print(f"Image to detection, with the profile and TF at 100 Hz: {percentiles(node_ms)}")
     print(f"  an empty relay: {percentiles(relay_ms)}\n  the tracker alone: {percentiles(own_ms)}")
-    node, relay, own = (np.percentile(ms, [50, 99]) for ms in (node_ms, relay_ms, own_ms))
+    node, relay, own = (np.percentile(ms, [50, 99]) for ms in times)
     print("  the node adds {:.2f} ms and {:.2f} ms".format(*(node - relay - own)))
 
 
@@ -267,7 +288,7 @@ def lifecycle(rig, cycles=200):
 
 PARTS = {
     part.__name__: part
-    for part in (delivery, latency, viewer, overload, backlog, memory, lifecycle)
+    for part in (delivery, cpu, latency, viewer, overload, backlog, memory, lifecycle)
 }
 
 if __name__ == "__main__" and len(sys.argv) == 1:

@@ -7,19 +7,21 @@ import signal
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any
 
 import rclpy
 from lifecycle_msgs.srv import ChangeState
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.signals import SignalHandlerOptions
 
 from ..core.errors import DepthTrackerError
 from .log import QuietLog
 
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
-WAKE_PERIOD = 0.25  # s; Python notices a signal only when the executor's wait returns
+WAKE_PERIOD = 1.0  # s; Python notices a signal only when the executor's wait returns
 
 
 class SturdyLifecycleNode(LifecycleNode):
@@ -38,6 +40,11 @@ class SturdyLifecycleNode(LifecycleNode):
 
     def activate(self, undo: ExitStack) -> None:
         raise NotImplementedError
+
+    def create_lifecycle_publisher(self, *arguments: Any) -> Any:
+        """With no QoS events, each of which the executor would wait on anew for every frame."""
+        no_events = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_lifecycle_publisher(*arguments, event_callbacks=no_events)
 
     def start(self) -> None:
         if self.trigger_configure() == SUCCESS:

@@ -17,7 +17,9 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 )
 
 # The interfaces have claimed this Python package's name, so `ament_python_install_package` would
-# collide with them. Our modules join theirs, and our `__init__.py` replaces their empty one.
+# collide with them. Our modules join theirs. Which is installed last depends on the ROS release, so
+# their empty `__init__.py` is made a copy of ours.
+configure_file(${PROJECT_NAME}/__init__.py rosidl_generator_py/${PROJECT_NAME}/__init__.py COPYONLY)
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION ${python_dir} PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config/presets DESTINATION ${python_dir}/${PROJECT_NAME})
@@ -34,6 +36,7 @@ install_executable(tracker_node ros.node)
 install_executable(player ros.player)
 install_executable(bag_gate ros.bag_gate)
 install_executable(depth-tracker cli.main)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/scripts/depth-tracker DESTINATION bin)
 
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)

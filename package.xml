@@ -31,7 +31,7 @@
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
 
-  <!-- The launch files. RViz and the camera drivers are looked for only when they are asked for. -->
+  <!-- The launch files. RViz, Nav2 and the camera drivers are looked for only when they are asked for. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -43,6 +43,7 @@
   <exec_depend>python3-click</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>

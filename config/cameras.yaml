@@ -4,8 +4,10 @@
 #   namespace      of the driver, below the launch's own; `topic` is relative to it
 #   parameters     those that give depth alone, at full rate
 #   optical_frame  of the depth images
-#   body_frame     x forward and z up; `mount` places it
+#   body_frame     x along the view and z up; `mount` places it
 #   optical_root   the top of the driver's own frames, if that has optical axes
+#   housing        the top of the driver's own frames, if the view is tilted down from that
+#   tilt           by so many degrees
 
 v1:
   name: Kinect v1
@@ -46,7 +48,9 @@ azure:
     depth_mode: NFOV_UNBINNED
     fps: 30
   optical_frame: depth_camera_link
-  body_frame: camera_base
+  body_frame: camera_view
+  housing: camera_base
+  tilt: 6
 
 realsense:
   name: RealSense
@@ -68,7 +72,7 @@ openni2:
   package: openni2_camera
   executable: openni2_camera_driver
   namespace: camera
-  topic: depth/image_raw
+  topic: depth/image  # float metres; release 2.2.1 renamed the topic of millimetres
   parameters:
     depth_registration: false  # or the images are warped into the colour camera's frame
     depth_frame_id: camera_depth_optical_frame

@@ -6,9 +6,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from ..core.errors import DepthTrackerError
+from ..core.errors import GET_BAG_READERS, DepthTrackerError
 
-PACKAGES = ("click", "rich", "rosbags", "mcap", "matplotlib")  # a ROS install may lack these
+REMEDIES = {  # for what a ROS install may lack
+    **dict.fromkeys(("mcap", "rosbags"), GET_BAG_READERS),
+    **{name: f"sudo apt install python3-{name}" for name in ("click", "matplotlib", "rich")},
+}
 INTERRUPTED = 128 + signal.SIGINT
 
 
@@ -17,9 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(arguments)
     except ModuleNotFoundError as error:
-        if (package := str(error.name).partition(".")[0]) not in PACKAGES:
+        if (package := str(error.name).partition(".")[0]) not in REMEDIES:
             raise
-        return _fail(f"this command needs {package}; run: python3 -m pip install {package}")
+        return _fail(f"this command needs {package}; run: {REMEDIES[package]}")
     except DepthTrackerError as error:
         return _fail(str(error))
     except OSError as error:

@@ -23,3 +23,10 @@ class SourceError(DepthTrackerError):
 
 class OutputError(DepthTrackerError):
     """A result cannot be written."""
+
+
+# Ubuntu refuses pip outside an environment, and one that sees apt's NumPy takes no other.
+GET_BAG_READERS = (
+    "python3 -m venv --system-site-packages ~/bag-env && . ~/bag-env/bin/activate && "
+    "pip install mcap rosbags"
+)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ..core.errors import SourceError
+from ..core.errors import GET_BAG_READERS, SourceError
 from .bags import BAG_METADATA, BAG_SUFFIXES
 from .entries import DamageError, Entry, TfEntry
 from .folders import files_in, open_plain_folder, open_tum_folder
@@ -80,8 +80,7 @@ def _open_bag(
         from .bags.source import BagSource
     except ModuleNotFoundError as error:
         raise SourceError(
-            f"reading a bag needs {error.name}, which ROS does not install; "
-            "run: python3 -m pip install mcap rosbags"
+            f"reading a bag needs {error.name}, which ROS does not install; run: {GET_BAG_READERS}"
         ) from None
     files = [path] if path.is_file() else files_in(path, BAG_SUFFIXES)
     return BagSource(path, files, topic, camera_info_topic, reading)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import yaml
 
 from ...sources import BAG_METADATA
-from .plan import LaunchError
+from .plan import Host, LaunchError
 
+HUMBLE_VERSION = 8  # the last layout whose QoS Humble can parse
 MCAP_MAGIC = b"\x89MCAP0\r\n"  # begins and ends a whole file
 
 
@@ -27,11 +28,12 @@ class ListedBag:
     topics: dict[str, Topic]  # those that are not empty
     files: list[Path]
     has_packed_files: bool
+    version: int  # of the list's layout
 
     @classmethod
     def read(cls, folder: Path) -> ListedBag | None:
         """None if there is no readable list."""
-        with suppress(OSError, yaml.YAMLError, LookupError, TypeError, AttributeError):
+        with suppress(OSError, yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError):
             metadata = yaml.safe_load((folder / BAG_METADATA).read_bytes())
             listed = metadata["rosbag2_bagfile_information"]
             topics = {
@@ -41,8 +43,19 @@ class ListedBag:
             }
             files = [folder.resolve() / Path(name).name for name in listed["relative_file_paths"]]
             is_packed = str(listed.get("compression_mode")).lower() == "file"
-            return cls(folder.resolve(), topics, files, is_packed)
+            return cls(folder.resolve(), topics, files, is_packed, int(listed["version"]))
         return None
+
+    def obstacle(self, host: Host) -> str:
+        """Why this machine's `ros2 bag play` cannot read the bag, or "" if it can."""
+        if host.distro != "humble":
+            return ""
+        if self.version > HUMBLE_VERSION:
+            return "Humble's rosbag2 cannot read a bag that Jazzy or a later release recorded"
+        is_mcap = any(".mcap" in file.suffixes for file in self.files)
+        if is_mcap and not host.has_package("rosbag2_storage_mcap"):
+            return "Humble's rosbag2 reads MCAP only with ros-humble-rosbag2-storage-mcap"
+        return ""
 
     def check_whole(self) -> None:
         """`ros2 bag play` passes over such a file, and reports success."""

@@ -8,14 +8,14 @@ from typing import Any
 import yaml
 
 from ...core.settings.schema import Declaration
-from .plan import Arguments, Host, OnExit, Process
+from .plan import Arguments, Host, OnExit, Process, join
 from .tracker import SHARED_ARGUMENTS, chosen_parameters, tracker_and_viewer
 
 POSE = ("--x", "--y", "--z", "--roll", "--pitch", "--yaw")
 BODY_TO_OPTICAL = (0.0, 0.0, 0.0, -math.pi / 2, 0.0, -math.pi / 2)  # REP 103
 
 
-def _arguments(*models: str) -> dict[str, Declaration]:
+def arguments_for(*models: str) -> dict[str, Declaration]:
     return {
         "model": Declaration(models[0], "The camera.", choices=models),
         **SHARED_ARGUMENTS,
@@ -29,8 +29,8 @@ def _arguments(*models: str) -> dict[str, Declaration]:
     }
 
 
-KINECT_ARGUMENTS = _arguments("v1", "v2", "azure")
-CAMERA_ARGUMENTS = _arguments("realsense", "openni2")
+KINECTS, OTHERS = ("v1", "v2", "azure"), ("realsense", "openni2")
+KINECT_ARGUMENTS, CAMERA_ARGUMENTS = arguments_for(*KINECTS), arguments_for(*OTHERS)
 
 
 def plan(arguments: Arguments, host: Host) -> list[Process]:
@@ -39,11 +39,11 @@ def plan(arguments: Arguments, host: Host) -> list[Process]:
     host.require(camera["package"], f"The {camera['name']}", remedy)
 
     parameters = chosen_parameters(arguments, host)
-    parameters["depth_topic"] = arguments["topic"] or _join(camera["namespace"], camera["topic"])
+    parameters["depth_topic"] = arguments["topic"] or join(camera["namespace"], camera["topic"])
     driver = Process(
         camera["package"],
         camera["executable"],
-        namespace=_join(arguments["namespace"], camera["namespace"]),
+        namespace=join(arguments["namespace"], camera["namespace"]),
         parameters=camera.get("parameters", {}),
         environment=host.profile,
         on_exit=OnExit.RESTART,  # some exit when the camera is unplugged
@@ -58,6 +58,9 @@ def _mounting(arguments: Arguments, camera: dict[str, Any]) -> list[Process]:
     links = [(arguments["parent_frame"], camera["body_frame"], arguments["mount"])]
     if "optical_root" in camera:
         links.append((camera["body_frame"], camera["optical_root"], BODY_TO_OPTICAL))
+    if "housing" in camera:
+        pitched_up = (0.0, 0.0, 0.0, 0.0, -math.radians(camera["tilt"]), 0.0)
+        links.append((camera["body_frame"], camera["housing"], pitched_up))
     return [_static_transform(*link) for link in links]
 
 
@@ -66,7 +69,3 @@ def _static_transform(parent: str, child: str, pose: tuple[float, ...]) -> Proce
     for option, value in zip(POSE, pose, strict=True):
         options += [option, str(value)]
     return Process("tf2_ros", "static_transform_publisher", options)
-
-
-def _join(namespace: str, name: str) -> str:
-    return "/".join(part.rstrip("/") for part in (namespace, name) if part)

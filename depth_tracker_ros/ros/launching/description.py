@@ -70,7 +70,7 @@ def _action(process: Process) -> Action:
         exec_name=process.executable,  # or its lines would be named after the prefix
         arguments=process.arguments,
         namespace=process.namespace or None,
-        parameters=[process.parameters] if process.parameters else None,
+        parameters=[process.parameters, *process.parameter_files] if process.parameters else None,
         remappings=list(process.remappings.items()),
         **shared,
     )

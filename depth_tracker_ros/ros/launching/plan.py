@@ -37,6 +37,7 @@ class Process:
     arguments: list[str] = field(default_factory=list)
     namespace: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
+    parameter_files: list[str] = field(default_factory=list)  # on top of `parameters`
     remappings: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
     on_exit: OnExit = OnExit.CARRY_ON
@@ -51,9 +52,13 @@ class Host:
 
     def require(self, package: str, purpose: str, remedy: str = "") -> None:
         if not self.has_package(package):
-            distro = self.environment.get("ROS_DISTRO", "$ROS_DISTRO")
-            remedy = remedy or f"run: sudo apt install ros-{distro}-{package.replace('_', '-')}"
+            name = f"ros-{self.distro}-{package.replace('_', '-')}"
+            remedy = remedy or f"run: sudo apt install {name}"
             raise LaunchError(f"{purpose} needs the package {package}, which is missing; {remedy}")
+
+    @property
+    def distro(self) -> str:
+        return self.environment.get("ROS_DISTRO", "$ROS_DISTRO")
 
     @property
     def profile(self) -> dict[str, str]:
@@ -75,3 +80,7 @@ def parse(declarations: Mapping[str, Declaration], typed: Mapping[str, str]) -> 
         name: declaration.checked(name, typed[name]) if typed.get(name) else declaration.default
         for name, declaration in declarations.items()
     }
+
+
+def join(namespace: str, name: str) -> str:
+    return "/".join(part.rstrip("/") for part in (namespace, name) if part)

@@ -27,7 +27,7 @@ ARGUMENTS = {
     "loop": Declaration(False, "Start again at the end, instead of exiting."),
     "player": Declaration(
         "auto",
-        "auto takes `ros2 bag play` for a ROS 2 bag where that is installed.",
+        "auto takes `ros2 bag play` for a ROS 2 bag that it can read.",
         choices=("auto", "rosbag2", "builtin"),
     ),
 }
@@ -56,7 +56,10 @@ def plan(arguments: Arguments, host: Host) -> list[Process]:
             raise LaunchError(
                 f"{path} is not a ROS 2 bag with a readable {BAG_METADATA}; use player:=builtin"
             )
-    if bag is None or arguments["player"] == "builtin" or not host.has_package("ros2bag"):
+        if obstacle := bag.obstacle(host):
+            raise LaunchError(f"{obstacle}; use player:=builtin")
+    may_use_rosbag2 = arguments["player"] != "builtin" and host.has_package("ros2bag")
+    if bag is None or not may_use_rosbag2 or bag.obstacle(host):
         return _with_our_player(arguments, host, parameters)
     return _with_rosbag2(arguments, host, parameters, bag)
 

@@ -11,7 +11,7 @@ DRIVERS = {
     "v2": ("kinect2_bridge", "kinect2/sd/image_depth_rect"),
     "azure": ("azure_kinect_ros_driver", "depth/image_raw"),
     "realsense": ("realsense2_camera", "camera/depth/image_rect_raw"),
-    "openni2": ("openni2_camera", "depth/image_raw"),
+    "openni2": ("openni2_camera", "depth/image"),
 }
 
 
@@ -73,6 +73,13 @@ def test_a_driver_with_its_own_body_frame_is_mounted_by_that(host):
     typed = {"mount": "0,0,1,0,0,0", "parent_frame": "mast"}
     _, link, _ = plan(host("realsense2_camera"), "realsense", **typed)
     assert transform(link)[:2] == ("mast", "camera_link")
+
+
+def test_the_azure_kinect_is_mounted_by_its_view_and_not_by_its_housing(host):
+    _, *links, _ = plan(host("azure_kinect_ros_driver"), "azure", mount="0,0,1,0,0,0")
+    (*_, mount, _), (_, child, housing, _) = map(transform, links)
+    view = np.cos(np.radians(6)), 0, -np.sin(np.radians(6))  # as the driver's own TF has it
+    assert child == "camera_base" and mount @ housing @ view == pytest.approx([1, 0, 0])
 
 
 def test_rviz_opens_on_the_cameras_frame(host):

@@ -156,3 +156,26 @@ def test_packed_files_are_played_from_another_folder(host, real_data, tmp_path):
     played = Path(plan(host("ros2bag"), source=str(bag))[0].arguments[2])
     assert played.is_relative_to(tmp_path)
     assert {file.resolve() for file in played.iterdir()} == set(bag.resolve().iterdir())
+
+
+def test_on_humble_rosbag2_gets_only_the_bags_that_it_can_read(host, bag):
+    humble = host("ros2bag", ROS_DISTRO="humble")
+    assert plan(humble, source=bag)[0].executable == "ros2"
+    path = Path(bag, "metadata.yaml")
+    path.write_text(path.read_text().replace("version: 8", "version: 9"))
+    assert plan(humble, source=bag)[0].executable == "player"
+    assert plan(host("ros2bag", ROS_DISTRO="jazzy"), source=bag)[0].executable == "ros2"
+    with pytest.raises(DepthTrackerError, match=r"Jazzy.*player:=builtin"):
+        plan(humble, source=bag, player="rosbag2")
+
+
+def test_on_humble_mcap_needs_its_plugin(host, real_data, tmp_path):
+    bag = shutil.copytree(
+        real_data / "bags/five_mcap", tmp_path / "bag", copy_function=shutil.copyfile
+    )
+    path = bag / "metadata.yaml"
+    path.write_text(path.read_text().replace("version: 9", "version: 5"))
+    with_plugin = host("ros2bag", "rosbag2_storage_mcap", ROS_DISTRO="humble")
+    assert plan(with_plugin, source=str(bag))[0].executable == "ros2"
+    with pytest.raises(DepthTrackerError, match="ros-humble-rosbag2-storage-mcap"):
+        plan(host("ros2bag", ROS_DISTRO="humble"), source=str(bag), player="rosbag2")

@@ -20,7 +20,8 @@ from ..evaluation.labels import (
     read_track,
 )
 from ..evaluation.metrics import Comparison, Scores, compare, summarise
-from ..evaluation.records import UNNAMED, Label, Labels, Track
+from ..evaluation.packed import ByFrame
+from ..evaluation.records import UNNAMED, Label, Labels, Row
 from ..sources.scenes import SCENES
 from .options import PATH, max_wrong_option, min_success_option
 from .terminal import note, print_facts
@@ -72,11 +73,13 @@ def _open_labels(place: str, result: Path) -> Labels:
     return labels
 
 
-def _note_omissions(result: Path, track: Track, truth: Labels, comparison: Comparison) -> None:
+def _note_omissions(
+    result: Path, track: ByFrame[Row], truth: Labels, comparison: Comparison
+) -> None:
     covered = range(min(track), max(track) + 1) if comparison.identities else track
     if missing := sum(frame not in covered for frame in truth):
         note(f"{missing} of the {len(truth)} labelled frames are not in {result}, and not scored")
-    if not comparison.identities and any(len(row.results) > 1 for row in track.values()):
+    if not comparison.identities and track.is_crowded:
         note("the labels have no ids, so only the track that is first on the target is scored")
 
 

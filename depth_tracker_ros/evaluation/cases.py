@@ -31,7 +31,7 @@ def cases_of_one(track: Track, labels: Labels) -> Iterator[Case]:
     """Tracks that follow one another all answer; of several at once, the first on the target."""
     chosen, last_box, is_crowd, has_started = None, None, False, False
     for frame, (stamp, results) in track.items():
-        label = labels[frame][UNNAMED] if frame in labels else None
+        label = labels.get(frame, {}).get(UNNAMED)
         if chosen is None and label and (truth := label.box):
             overlaps = ((r.box.iou(truth), r.track_id) for r in results if r.box)
             overlap, track_id = max(overlaps, default=(0.0, ""))

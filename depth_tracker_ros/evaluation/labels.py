@@ -14,8 +14,8 @@ from ..core.result import Result, State
 from ..sources.lists import POSE_LIST, holds_poses
 from ..sources.ptb import LABELS
 from ..sources.tables import Line, find_file, trimmed
-from .packed import Numbers, Rows
-from .records import UNNAMED, FrameLabels, Label, Labels, Row, Track
+from .packed import ByFrame, Numbers, Rows
+from .records import UNNAMED, FrameLabels, Label, Labels, Row
 from .sheets import NO_BOX, Sheet
 
 LABEL_FILES = (LABELS, POSE_LIST, "people.csv", "gt.txt")
@@ -46,7 +46,7 @@ def read_labels(path: Path) -> Labels:
     return labels
 
 
-def read_track(path: Path) -> Track:
+def read_track(path: Path) -> ByFrame[Row]:
     """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w, h and ids."""
     sheet = Sheet(path)
 
@@ -128,7 +128,7 @@ def _read_list(sheet: Sheet) -> Labels:
         return _read_five_columns(sheet)
     widths = np.trim_zeros(widths, "b")  # what a spreadsheet leaves below the data
     lines = zip(range(len(widths)), sheet, strict=False)
-    if len(widths) > 2 and widths[0] > 4 and _starts_with_frames(sheet, may_repeat=True):
+    if len(widths) > 2 and widths[0] > 4 and _lists_frames_and_ids(sheet):
         raise sheet.error(
             "its first column counts frames; name the columns, as in frame,id,x,y,w,h"
         )
@@ -174,12 +174,18 @@ def _read_five_columns(sheet: Sheet) -> Labels:
     )
 
 
-def _starts_with_frames(sheet: Sheet, may_repeat: bool = False) -> bool:
+def _starts_with_frames(sheet: Sheet) -> bool:
     first = _column(sheet.number(cells[0], line) for line, cells in _filled(sheet))
-    steps = np.diff(first)
-    if may_repeat:  # as with several targets, whose files also count from 1
-        return first[0] in (0, 1) and bool(steps.any() and ((steps >= 0) & (steps % 1 == 0)).all())
-    return first[0] == 0 and bool((steps >= 1).all())
+    return first[0] == 0 and bool((np.diff(first) >= 1).all())
+
+
+def _lists_frames_and_ids(sheet: Sheet) -> bool:
+    """Not polygons: the first column counts, or the seventh is MOTChallenge's flag."""
+    first = _column(sheet.number(cells[0], line) for line, cells in _filled(sheet))
+    if first.max() <= 1 or (first % 1).any():
+        return False
+    counts = first[0] <= 1 and bool((np.diff(first) >= 0).all())
+    return counts or all(cells[6:7] in (["0"], ["1"]) for _, cells in _filled(sheet))
 
 
 def _filled(sheet: Sheet) -> Iterator[Line]:

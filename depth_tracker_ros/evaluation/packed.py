@@ -29,6 +29,7 @@ class ByFrame(Mapping[int, Item]):
         self._distinct = frames[np.diff(frames, prepend=-1) > 0].data
         self._numbers, self._build = numbers, build
         self.ids = ids
+        self.is_crowded = len(self._distinct) < len(frames)  # some frame has several rows
 
     def built_by(self, build: Callable[[Rows], Item]) -> ByFrame[Item]:
         other = copy(self)

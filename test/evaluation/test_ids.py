@@ -60,6 +60,7 @@ def test_a_name_is_the_same_in_any_case_and_a_bare_frame_holds_nobody(saved):
         (CLEAN.replace("id", "colour"), "tell them apart by a column id"),
         ("4,1,1,2,3,4\n4,2,5,6,7,8\n8,1,1,2,3,4", "frame,id,x,y,w,h"),
         ("1,1,1,2,3,4,1,1\n1,2,5,6,7,8,1,1\n2,1,1,2,3,4,1,1", "frame,id,x,y,w,h"),
+        ("5,1,1,2,3,4,1,1\n9,1,1,2,3,4,1,1\n5,2,5,6,7,8,0,1", "frame,id,x,y,w,h"),
         ("0,1,1,2,3,4,1,1,1\n", "counted from 1"),
     ],
 )

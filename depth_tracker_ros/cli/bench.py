@@ -129,6 +129,8 @@ def _conclude(outcomes: Outcomes, verdict: Verdict | None) -> None:
     faults = []
     if unscored := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.comparison):
         note(f"saved for a later --baseline, with no labels to score: {', '.join(unscored)}")
+    if idle := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.has_started):
+        note(f"no track started on {', '.join(idle)}; the report says why")
     if verdict and (others := [name for name in verdict.unjudged if name not in unscored]):
         note(f"not judged, since the baseline lacks them: {', '.join(others)}")
     if failures := outcomes.failures:

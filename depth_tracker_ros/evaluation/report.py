@@ -15,7 +15,7 @@ from .plots import Plots
 from .run_report import run_section, worst_stills
 from .tables import IDENTITY, SPEED, Outcomes, Table
 
-MOST_UNFOLDED = 3  # runs on a sequence; with more, each is folded away
+MOST_UNFOLDED = 3  # of our runs on a sequence; with more, each is folded away as a peer's is
 GRIDS = {
     "success": "Success",
     "wrong": "Wrong",
@@ -89,8 +89,9 @@ def report(outcomes: Outcomes, verdict: Verdict | None, command: str) -> str:
             parts.append(f"<h3>{escape(sequence.name)}</h3>")
             parts.append(f'<div class="plot">{plots.timeline(runs)}</div>')
             parts.append(worst_stills(runs, plots.keys))
-            is_open = len(runs) <= MOST_UNFOLDED
-            parts += [run_section(run, plots.keys[run.contender.name], is_open) for run in runs]
+            ours = [run for run in runs if run.contender.settings]
+            unfolded = ours if len(ours) <= MOST_UNFOLDED else []
+            parts += [run_section(r, plots.keys[r.contender.name], r in unfolded) for r in runs]
     return "\n".join([*parts, _record(outcomes, command), "</html>"])
 
 

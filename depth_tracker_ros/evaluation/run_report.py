@@ -61,16 +61,18 @@ def _summary(run: Run) -> str:
         f"{lost} loss{'es' * (lost != 1)}",
         f"{wrong} wrong stretch{'es' * (wrong != 1)}" if run.comparison else "no labels",
     ]
+    if not run.has_started:
+        facts[:2] = ["never starts"]
     if run.comparison and not run.is_labelled:
         facts.append("the baseline's run stands for labels")
     return "; ".join(facts)
 
 
 def _paths(run: Run) -> str:
-    if not run.contender.settings:
+    if not (run.contender.settings and (run.has_started or run.paths.in_world)):
         return ""
     if not (run.paths.in_world or run.paths.targets()):
-        return "<p>No paths: they need a target, and a calibration such as --intrinsics.</p>"
+        return "<p>No paths: they need a calibration, such as --intrinsics.</p>"
     frame = "in the world frame" if run.paths.in_world else "relative to a camera that has no pose"
     return (
         f'<figure class="paths">{path_plot(run)}<figcaption>From above, {frame}. Arrows show where '

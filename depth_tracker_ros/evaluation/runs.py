@@ -45,6 +45,10 @@ class Run:
     worst: list[Still]  # the worst first
     pictures: dict[Still, bytes] = field(repr=False)  # JPEG
 
+    @property
+    def has_started(self) -> bool:
+        return any(result.box for row in self.track.values() for result in row.results)
+
 
 @dataclass(frozen=True)
 class Failure:

@@ -68,8 +68,9 @@ def test_the_same_run_passes_with_no_fall_allowed(data, command):
 
 def test_a_fall_names_each_sequence_and_keeps_the_report(data, command, tmp_path):
     run = command(f"{BENCH} {BLIND} --baseline", data / "before", data / "all")
-    (line,) = run.err.splitlines()
+    note, line = run.err.splitlines()
     assert run.status == 1
+    assert "no track started on balls, bag" in note
     for text in line, (tmp_path / "out/bench/report.html").read_text():
         assert "on balls: success fell from 1.0000 to 0.0000" in text
         assert "on bag: success fell from 1.0000 to 0.0000" in text
@@ -79,6 +80,12 @@ def test_a_saved_run_gives_a_bag_its_first_box(data, command):
     run = command(f"{BENCH} --min-success 1 --baseline", data / "before", data / "all/bag")
     assert run.status == 0
     assert "in the baseline, but not run now: balls" in run.err
+
+
+def test_a_bag_that_is_one_file_has_its_labels_beside_it(data, command, tmp_path):
+    shutil.copy(next((data / "all/bag").glob("*.db3")), tmp_path / "walk.db3")
+    shutil.copy(data / "all/balls/labels.csv", tmp_path / "walk.labels.csv")
+    assert "1 of 1 runs passed" in command(f"{BENCH} walk.db3 --min-success 1").out
 
 
 def test_a_baseline_is_scored_against_the_labels_of_today(data, command, tmp_path):

@@ -17,7 +17,7 @@ from vision_msgs.msg import Detection2D
 from depth_tracker_ros.messages.header import nanoseconds
 from depth_tracker_ros.msg import TrackerStatus
 from support import wall
-from support.replay import NEEDS_ROSBAG2, PLAYERS, commands, stamp, write_moving_plate
+from support.replay import NEEDS_ROSBAG2, PLAYERS, stamp, write_moving_plate
 
 INSTALLED = get_packages_with_prefixes()
 
@@ -30,20 +30,6 @@ print("driver", *sys.argv[1:], *profiles, flush=True)
 signal.sigwait([signal.SIGINT])
 time.sleep(0.5)  # closing the device
 """
-
-
-@pytest.fixture
-def launch(rig, tmp_path):
-    """Starts a launch file in the rig's namespace, with what is under `tmp_path` as an overlay."""
-    prefixes = f"{tmp_path}:{os.environ['AMENT_PREFIX_PATH']}"
-    environment = {**os.environ, "AMENT_PREFIX_PATH": prefixes, "ROS_LOG_DIR": str(tmp_path)}
-
-    def start(name, **arguments):
-        words = [f"{k}:={v}" for k, v in {"namespace": rig.namespace, **arguments}.items()]
-        return run("ros2", "launch", "depth_tracker_ros", f"{name}.launch.py", *words)
-
-    with commands(env=environment) as run:
-        yield start
 
 
 @pytest.fixture

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-tf2_py = pytest.importorskip("tf2_py", reason="needs a ROS 2 install that has tf2")
+pytest.importorskip("tf2_py", reason="needs a ROS 2 install that has tf2")
 
+import tf2_py
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 

@@ -6,10 +6,9 @@ import time
 import pytest
 
 pytest.importorskip("ros2launch", reason="needs a ROS 2 install that has `ros2 launch`")
-packages = pytest.importorskip("ament_index_python").get_packages_with_prefixes()
-if "opennav_following" not in packages:
-    pytest.skip("needs Nav2's opennav_following", allow_module_level=True)
+pytest.importorskip("nav2_msgs.action._follow_object", reason="needs a Nav2 that can follow")
 
+from ament_index_python import get_packages_with_prefixes
 from geometry_msgs.msg import Twist
 from nav2_msgs.action import FollowObject
 from nav_msgs.msg import Odometry
@@ -75,6 +74,9 @@ class Robot:
         self.camera.publish(wall.image(None, *things, wall=depth + 2000), now - 0.001)
 
 
+@pytest.mark.skipif(
+    "opennav_following" not in get_packages_with_prefixes(), reason="needs opennav_following"
+)
 def test_the_robot_stands_while_the_person_is_lost_and_goes_on_after(rig, launch, tmp_path):
     (tmp_path / "unstamped.yaml").write_text(
         "/**:\n  ros__parameters:\n    enable_stamped_cmd_vel: false\n"

@@ -12,14 +12,21 @@ BINS = 8
 BANDWIDTH = SIDE / 2  # cells
 
 
-def histograms(
-    patches: np.ndarray, centre: np.ndarray | float = 0.0, widening: float = 1.0, bins: int = BINS
-) -> np.ndarray:
-    """The histogram (n, bins) under one kernel on each patch, placed as a `Window` is."""
+def histograms(patches: np.ndarray) -> np.ndarray:
+    """The histogram (n, BINS) under a kernel on the middle of each patch."""
+    return histograms_under(patch_kernel(np.zeros(2))[None], patches, BINS)[:, 0]
+
+
+def histograms_under(kernels: np.ndarray, patches: np.ndarray, bins: int) -> np.ndarray:
+    """The histograms (n, K, bins) of each patch under each of the kernels (K, SIDE²)."""
+    indices = _bins(patches, bins)
+    return np.stack([(indices == index) @ kernels.T for index in range(bins)], axis=2)
+
+
+def patch_kernel(centre: np.ndarray, widening: float = 1.0) -> np.ndarray:
+    """Weights (SIDE²) that sum to 1, placed on a patch as a `Window` is on an image."""
     weights = _epanechnikov((_cells(SIDE, SIDE) - centre) / (widening * BANDWIDTH))
-    indices = _bins(patches, bins) + bins * np.arange(len(patches))[:, None]
-    counts = np.bincount(indices.ravel(), np.tile(weights, len(patches)), bins * len(patches))
-    return counts.reshape(-1, bins) / weights.sum()
+    return weights / weights.sum()
 
 
 class Window:
@@ -32,8 +39,8 @@ class Window:
         self.bandwidth = widening * BANDWIDTH
         offsets = _cells(*image.shape) - centre
         weights = _epanechnikov(offsets / self.bandwidth)
-        inside = weights > 0
-        self.offsets, self.bins = offsets[inside], _bins(image, bins).ravel()[inside]
+        inside = np.flatnonzero(weights)
+        self.offsets, self.bins = offsets[inside], _bins(image.ravel()[inside], bins)
         self.mass = max(weights.sum(), 1e-9)
         self.histogram = np.bincount(self.bins, weights[inside], bins) / self.mass
 
@@ -43,7 +50,7 @@ class Window:
 
     def jacobian(self) -> np.ndarray:
         """∂histogram / ∂centre (bins, 2). The kernel's slope is 2 offset / bandwidth²."""
-        sums = np.eye(len(self.histogram))[self.bins].T @ self.offsets
+        sums = (np.arange(len(self.histogram))[:, None] == self.bins) @ self.offsets
         rise = sums - np.outer(self.histogram, sums.sum(axis=0))
         return 2 * rise / (self.mass * self.bandwidth**2)
 
@@ -59,4 +66,4 @@ def _epanechnikov(offsets: np.ndarray) -> np.ndarray:
 
 
 def _bins(grey: np.ndarray, count: int) -> np.ndarray:
-    return np.minimum((grey * count).astype(int), count - 1)
+    return np.minimum((grey * count).astype(np.int8), count - 1)

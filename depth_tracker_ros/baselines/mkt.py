@@ -18,7 +18,7 @@ REACH = 0.6  # of the search, in sizes of the target
 STIFFNESS = 0.3  # the difference of histograms that is as bad as one cell of strain
 FLOOR = 0.05  # added to each bin, since the root of an empty one has an infinite slope
 DAMPING = 1e-4  # keeps a step out of the directions that no kernel sees
-ITERATIONS = 20
+ITERATIONS = 6
 SETTLED = 0.1  # cells
 
 

@@ -37,11 +37,15 @@ def test_the_default_on_the_papers_bear(real_data):
     assert scores.centre_error <= 10
 
 
-@pytest.mark.parametrize(
-    ("recovery", "seed", "published"),
-    [*(("window", seed, 46.23) for seed in range(5)), ("tld", 0, 27.98)],
-)
-def test_the_papers_tracker_meets_its_table_2(real_data, recovery, seed, published):
+@pytest.mark.parametrize("seed", range(5))
+def test_the_papers_wider_window_meets_its_table_2(real_data, seed):
     bear = [Sequence(real_data / "ptb/bear_front")]
-    scores = accuracy(bear, method="sparse_paper", recovery=recovery, seed=seed)
-    assert scores.centre_error <= published
+    assert accuracy(bear, method="sparse_paper", recovery="window", seed=seed).centre_error <= 46.23
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_papers_detector_meets_its_table_2_and_takes_nothing_else(real_data, seed):
+    bear = [Sequence(real_data / "ptb/bear_front")]
+    scores = accuracy(bear, method="sparse_paper", recovery="tld", seed=seed)
+    assert scores.centre_error <= 27.98
+    assert scores.wrong <= 0.02

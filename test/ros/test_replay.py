@@ -30,7 +30,7 @@ from support.replay import DEPTH_TOPIC, INFO_TOPIC, PLAYERS, commands, stamp, wr
 from support.rig import FRAME_ID, ROOT, box_of
 
 MS = SECOND // 1000
-RECORDER_LAG = 1.5  # s from a topic's first showing to a recorder's subscription
+RECORDER_LAG = 1.7  # s in which `ros2 bag record` has been seen to find a new node and subscribe
 
 
 class Replay:
@@ -68,6 +68,7 @@ class Replay:
             )
         self.rig.idle(1.5)  # a launch takes its time to stop the tracker
         assert not any(command.process.returncode for command in self.commands), self.log
+        print(self.log)  # pytest shows it if the test fails
         return self.heard
 
     def _words(self, process, scratch):
@@ -89,7 +90,7 @@ class Replay:
 def start(rig, tmp_path):
     def start(name="replay", **typed):
         running = Replay(rig, run, tmp_path / name, f"{rig.namespace}/{name}", typed)
-        rig.until(lambda: rig.node.count_publishers(f"{running.name}/status"))
+        rig.until(lambda: "Listening to" in running.log)
         rig.idle(RECORDER_LAG)
         running.record()
         return running

@@ -8,6 +8,10 @@
     controller.use_collision_detection: false  # the server has none
     controller.slowdown_radius: 1.0
 
+    # It gives up the goal if TF is later than this, and odometry may come at only 10 Hz.
+    transform_tolerance: 0.3
+    controller.transform_tolerance: 0.3
+
     # The server learns of a loss only when the newest pose is this old.
     detection_timeout: 0.5
 

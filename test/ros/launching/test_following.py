@@ -16,7 +16,7 @@ from rclpy.action import ActionClient
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from tf2_msgs.msg import TFMessage
 
-from depth_tracker_ros import Box
+from depth_tracker_ros import Box, Camera
 from depth_tracker_ros.core.transforms import Transform
 from depth_tracker_ros.messages.header import SECOND
 from depth_tracker_ros.messages.transforms import TF, TF_STATIC, tf_message
@@ -27,6 +27,8 @@ from support.backing import MOUNT
 
 PERSON = 4.5, 0.8  # m in odom
 PERIOD = 1 / 15  # s
+# A VGA image would overwrite this process's TF in Fast DDS's default shared memory.
+CAMERA = Camera(320, 240, 262.5, 262.5, 159.5, 119.5)
 
 
 class Robot:
@@ -34,6 +36,7 @@ class Robot:
 
     def __init__(self, rig):
         self.rig, self.camera = rig, rig.camera()
+        self.camera.calibration = CAMERA
         self.x = self.y = self.yaw = 0.0
         self.command, self.state, self.is_covered = Twist(), "", False
         node, latched = rig.node, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -55,9 +58,9 @@ class Robot:
     def sees(self):
         """The person's box, and their depth in millimetres."""
         bearing = math.atan2(PERSON[1] - self.y, PERSON[0] - self.x) - self.yaw
-        depth, camera = self.distance * math.cos(bearing), wall.CAMERA
-        column, scale = camera.cx - camera.fx * math.tan(bearing), camera.fx / depth
-        return Box.around(column, camera.cy, 0.5 * scale, 1.2 * scale), round(1000 * depth)
+        depth = self.distance * math.cos(bearing)
+        column, scale = CAMERA.cx - CAMERA.fx * math.tan(bearing), CAMERA.fx / depth
+        return Box.around(column, CAMERA.cy, 0.5 * scale, 1.2 * scale), round(1000 * depth)
 
     def _step(self):
         self.x += PERIOD * self.command.linear.x * math.cos(self.yaw)
@@ -71,7 +74,8 @@ class Robot:
         self._odometry.publish(odometry)
         box, depth = self.sees()
         things = [(box.scaled(1.5), depth - 700)] if self.is_covered else [(box, depth)]
-        self.camera.publish(wall.image(None, *things, wall=depth + 2000), now - 0.001)
+        image = wall.image(None, *things, wall=depth + 2000)[: CAMERA.height, : CAMERA.width]
+        self.camera.publish(image, now - 0.001)
 
 
 @pytest.mark.skipif(
@@ -100,7 +104,8 @@ def test_the_robot_stands_while_the_person_is_lost_and_goes_on_after(rig, launch
     ended = sent.result().get_result_async()
 
     for _ in range(5):  # Nav2's own limit is three
-        rig.until(lambda: robot.command.linear.x > 0)
+        rig.until(lambda: robot.command.linear.x > 0 or ended.done())
+        assert not ended.done(), running.log
         robot.is_covered = True
         rig.until(lambda: robot.state == "lost" and robot.command == Twist())
         stood = robot.x, robot.y, robot.yaw

@@ -31,7 +31,7 @@ from depth_tracker_ros.ros.interfaces import message_class
 from depth_tracker_ros.ros.launching.plan import PROFILE_VARIABLES
 from depth_tracker_ros.sources.scenes import SCENES
 from support import wall
-from support.backing import MOUNT
+from support.backing import MOUNT, odometry
 from support.rig import Rig, as_message
 
 SCENE = SCENES["demo"]
@@ -265,13 +265,21 @@ def growth(tracker, step, count):
 
 
 def memory(rig, frames=18_000):
+    """The whole scene, in which the target hides, with TF and a new track on each lap."""
+    tf = rig.tf()
+    tf.publish(MOUNT)
     tracker, stream = tracked_stream(rig, "status")
+    stream.images = [as_message(SCENE.frame(index).depth) for index in range(len(SCENE))]
 
     def track():
+        starts_lap = stream.count % len(SCENE) == 0
+        tf.publish(odometry(stream.count)._replace(translation=(0.0, 0.0, 0.0)))
         stream.send()
         rig.until(lambda: tracker.heard["status"])
+        if starts_lap:
+            assert tracker.set_target(SCENE.first_box).success
 
-    print(f"Memory over {frames} frames: {growth(tracker, track, frames):+.2f} MB")
+    print(f"Memory over {frames} frames with TF: {growth(tracker, track, frames):+.2f} MB")
 
 
 def lifecycle(rig, cycles=200):

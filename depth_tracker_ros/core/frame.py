@@ -17,6 +17,7 @@ MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000  # OpenCV's warps hold coordinates in 16 bits
 MAX_RANGE = 65.5  # m; some sensors write 65535 mm for "no reading"
 ROTATION_TOLERANCE = 0.02  # a matrix that was typed with two decimals passes
+IDENTITY = np.eye(4)
 
 
 def check_size(width: int, height: int) -> None:
@@ -41,9 +42,10 @@ def _checked_pose(given: np.ndarray | None) -> np.ndarray | None:
         return None
     if (
         pose.shape != (4, 4)
-        or np.abs(pose[:3, :3].T @ pose[:3, :3] - np.eye(3)).max() > ROTATION_TOLERANCE
-        or np.abs(pose[3] - (0, 0, 0, 1)).max() > ROTATION_TOLERANCE
-        or np.linalg.det(pose) < 0
+        or cv2.norm(pose[:3, :3].T @ pose[:3, :3], IDENTITY[:3, :3], cv2.NORM_INF)
+        > ROTATION_TOLERANCE
+        or math.dist(pose[3], IDENTITY[3]) > ROTATION_TOLERANCE
+        or cv2.determinant(pose) < 0
     ):
         raise FrameError(
             "the pose is not a 4x4 rotation and translation; "
@@ -57,7 +59,7 @@ def _checked_up(given: np.ndarray | None) -> np.ndarray | None:
         return None
     if up.shape != (3,) or not up.any():
         raise FrameError("up is not a direction; pass its x, y and z in the optical frame")
-    return up / np.linalg.norm(up)
+    return up / math.hypot(*up)
 
 
 @dataclass(frozen=True, eq=False)

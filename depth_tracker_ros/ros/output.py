@@ -62,7 +62,8 @@ class Output:
         if "tf" in self._publishers:
             self._publish_frames(messages["tracks"].header, results, world_frame)
         for topic, message in messages.items():
-            self._publishers[topic].publish(message)
+            if self._is_wanted(topic):  # rclpy converts a message even if nobody listens
+                self._publishers[topic].publish(message)
         if self._autoware and self._autoware_throttle.admits(seconds(header.stamp)):
             objects = self._autoware.detected_objects(messages["detections_3d"], results, pose)
             self._publishers["objects"].publish(objects)

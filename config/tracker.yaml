@@ -109,8 +109,8 @@
     # Side of the grid on which the target is seen. Give a whole number from 12 to 48.
     sparse.cells: 20
 
-    # Least expected acceleration noise; more is learned. Give a number from 0.01 to 100 (m²/s³).
-    sparse.agility: 0.6
+    # Least Q of the Kalman filter; more is learned. Give a number from 0.01 to 100 (m²/s³).
+    sparse.process_noise: 0.6
 
     # How fast the silhouette adapts. Give a number from 0.05 to 600 (s).
     sparse.memory: 0.6
@@ -123,6 +123,9 @@
 
     # Weight of the sparse model beside the silhouette in ranking. Give a number from 0 to 5.
     sparse.model_weight: 1.0
+
+    # Follow a target that stands free as a whole connected body. Give true or false.
+    sparse.bodies: true
 
     # Most look-alikes that are kept track of. Give a whole number from 0 to 32.
     sparse.bystanders: 8

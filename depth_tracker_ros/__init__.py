@@ -1,4 +1,4 @@
-"""Follow one chosen object through depth images."""
+"""Follow chosen objects through depth images."""
 
 from pkgutil import extend_path
 
@@ -8,7 +8,7 @@ from .core.errors import DepthTrackerError
 from .core.frame import DepthFrame
 from .core.result import Estimate, Result, State
 from .core.settings import Settings
-from .pipeline.tracker import Tracker
+from .pipeline.tracker import MultiTracker, Tracker
 
 # The generated `msg` and `srv` modules live in the install space, even when this is the checkout.
 __path__ = extend_path(__path__, __name__)
@@ -19,6 +19,7 @@ __all__ = [
     "DepthFrame",
     "DepthTrackerError",
     "Estimate",
+    "MultiTracker",
     "Result",
     "Settings",
     "State",

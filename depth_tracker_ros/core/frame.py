@@ -91,6 +91,7 @@ class DepthFrame:
             raise FrameError(f"the stamp is {self.stamp}; pass the image's time in seconds")
         native = depth.astype(np.uint16 if is_millimetres else np.float32, copy=False)
         object.__setattr__(self, "depth", native)
+        object.__setattr__(self, "stamp", float(self.stamp))
         object.__setattr__(self, "pose", _checked_pose(self.pose))
         object.__setattr__(
             self, "up", _checked_up(self.up if self.pose is None else self.pose[2, :3])
@@ -104,7 +105,7 @@ class DepthFrame:
     def height(self) -> int:
         return self.depth.shape[0]
 
-    @property
+    @cached_property
     def bounds(self) -> Box:
         return Box(0.0, 0.0, float(self.width), float(self.height))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,72 +11,77 @@ from ..core.result import Estimate, Vector
 from ..tracking.kalman import KalmanFilter
 from ..tracking.odometry import Odometry
 
-PROCESS_NOISE = 0.15  # m²/s³ of a steady walker; more is learned
+PROCESS_NOISE = 0.15, 0.15, 0.02  # m²/s³ of a steady walker along x, y and z; more is learned
 FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
-JITTER = 0.3  # share of a measurement's sigma that changes from frame to frame
+JITTER = 0.4  # share of a measurement's sigma that changes from frame to frame
+BIAS = 0.5  # and that lasts, so that no filter removes it
 SURE = 4.0  # sigmas that bound a measurement's error
-DRIFT = 0.1  # m that odometry may be off for each metre that the camera or its line of sight moves
+DRIFT_BOUND = 5.0  # times the odometry's likely drift
 
 
 class Estimator:
     """It filters in the tracker's world, and answers in the frame that the user gave."""
 
     def __init__(self, odometry: Odometry) -> None:
-        self._odometry = odometry
+        self._odometry, self._restarts = odometry, odometry.restarts
         self._filter: KalmanFilter | None = None
-        self._pose, self._sighted = odometry.pose, np.zeros(4)  # the last position, as seen
-        self._swept = 0.0  # m that a point fixed to the camera there has moved since
 
     def predict(self, elapsed: float) -> None:
         if self._filter:
-            if self._odometry.is_restarted:
+            if self._restarts != self._odometry.restarts:
                 self._filter.forget_velocity()
             self._filter.predict(elapsed)
-            pose = self._odometry.pose
-            self._swept += math.dist(pose @ self._sighted, self._pose @ self._sighted)
-            self._pose = pose
+        self._restarts = self._odometry.restarts
 
-    def update(self, position: np.ndarray, sigma: np.ndarray) -> None:
+    def update(self, position: Vector, sigma: Vector) -> None:
         """Take a position in the optical frame, with its standard deviations."""
-        self._pose = pose = self._odometry.pose
-        self._sighted, self._swept = np.append(position, 1), 0.0
-        self._measured, self._error = (pose @ self._sighted)[:3], SURE * float(sigma.max())
-        self._covariance = (pose[:3, :3] * sigma**2) @ pose[:3, :3].T
-        R = JITTER**2 * self._covariance
+        pose = self._odometry.pose[:3]
+        self._measured = (pose @ (*position, 1)).tolist()
+        self._variance = (np.square(pose[:, :3]) @ np.square(sigma)).tolist()
+        self._error, self._range, self._drift = SURE * max(sigma), position[2], self._odometry.drift
+        R = [JITTER**2 * variance for variance in self._variance]
         if self._filter:
             self._filter.update(self._measured, R)
         else:
-            Q, speed = PROCESS_NOISE * np.eye(3), FIRST_SPEED**2 * np.eye(3)
-            self._filter = KalmanFilter(self._measured, R, Q, speed)
+            self._filter = KalmanFilter(self._measured, R, PROCESS_NOISE, FIRST_SPEED)
 
     def estimate(self, frame: DepthFrame, max_speed: float) -> Estimate | None:
         if not (self._filter and frame.calibration):
             return None
-        odometry, velocity, unseen = self._odometry, self._filter.velocity, self._filter.unseen
+        odometry, unseen = self._odometry, self._filter.unseen
+        motion = np.array([self._filter.position, self._filter.velocity, self._measured])
         if frame.pose is None or odometry.anchor is None:
-            to_world, velocity = odometry.pose, velocity - odometry.velocity
+            to_world = odometry.pose
+            motion[1] -= odometry.velocity
         else:
             to_world = odometry.anchor
-        rotation, origin = to_world[:3, :3], to_world[:3, 3]
+        motion[::2] -= to_world[:3, 3]
+        position, velocity, measured = (motion @ to_world[:3, :3]).tolist()
 
-        P = self._filter.P.copy()
-        P[:3, :3] += JITTER**2 * self._covariance  # an error that lasts, which no filter removes
-        both = np.zeros((6, 6))
-        both[:3, :3] = both[3:, 3:] = rotation
-        reach = self._error + max_speed * unseen + DRIFT * self._swept
-        measured = (self._measured - origin) @ rotation
-        lower, upper = measured - reach, measured + reach
+        drift = (
+            odometry.drift[0] - self._drift[0] + self._range * (odometry.drift[1] - self._drift[1])
+        )
+        reach = self._error + max_speed * unseen + DRIFT_BOUND * drift
+        lower, upper = [x - reach for x in measured], [x + reach for x in measured]
         return Estimate(
-            position=_vector(((self._filter.position - origin) @ rotation).clip(lower, upper)),
-            velocity=_vector(velocity @ rotation),
-            covariance=both.T @ P @ both,
+            position=_vector(map(min, map(max, position, lower), upper)),
+            velocity=_vector(velocity),
+            covariance=self._covariance(self._filter, to_world[:3, :3], drift),
             unseen=unseen,
             in_world=frame.pose is not None,
             lower=_vector(lower),
             upper=_vector(upper),
         )
 
+    def _covariance(self, motion: KalmanFilter, rotation: np.ndarray, drift: float) -> np.ndarray:
+        P, both = np.zeros((2, 6, 6))
+        for i, (axis, variance) in enumerate(zip(motion.axes, self._variance, strict=True)):
+            P[i, i], P[i + 3, i + 3] = axis.Pxx + BIAS**2 * variance + drift**2, axis.Pvv
+            P[i, i + 3] = P[i + 3, i] = axis.Pxv
+        both[:3, :3] = both[3:, 3:] = rotation
+        return both.T @ P @ both
 
-def _vector(values: np.ndarray) -> Vector:
-    x, y, z = values.tolist()
+
+def _vector(values: Iterable[float]) -> Vector:
+    x, y, z = values
     return x, y, z

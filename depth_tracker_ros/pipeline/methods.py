@@ -12,13 +12,15 @@ from ..baselines.mean_shift import MeanShift
 from ..baselines.mkt import Mkt
 from ..baselines.struck import Struck
 from ..baselines.svt import Svt
+from ..core.settings import Settings
+from ..tracking.machine import Separately
 from ..tracking.paper import PaperTracker
-from ..tracking.protocol import Method, Recovery
+from ..tracking.protocol import Follower, Method, Recovery
 from ..tracking.recovery.tld import TldDetector
 from ..tracking.recovery.window import WiderWindow
 from ..tracking.sparse.tracker import SparseTracker
 
-METHODS: dict[str, type[Method]] = {
+METHODS: dict[str, type[Method] | type[SparseTracker]] = {
     "sparse": SparseTracker,
     "sparse_paper": PaperTracker,
     "ipca": Ipca,
@@ -38,3 +40,10 @@ RECOVERIES: dict[str, type[Recovery] | None] = {
     "window": WiderWindow,
     "none": None,
 }
+
+
+def follower(settings: Settings) -> Follower:
+    method, recovery = METHODS[settings.method.lower()], RECOVERIES[settings.recovery]
+    if issubclass(method, SparseTracker):
+        return SparseTracker(recovery, settings)
+    return Separately(method, recovery, settings)

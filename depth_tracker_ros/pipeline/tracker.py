@@ -2,107 +2,187 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
 from dataclasses import replace
 
-import numpy as np
-
 from ..core.box import Box
+from ..core.camera import Camera
 from ..core.errors import SettingError, TargetError
 from ..core.frame import DepthFrame
 from ..core.result import Result, State
 from ..core.settings import Settings
-from ..tracking.machine import StateMachine
 from ..tracking.odometry import Odometry
-from ..tracking.protocol import Match
+from ..tracking.protocol import Match, Outcome
 from ..tracking.surface import is_featureless, surface_depth
+from ..tracking.view import View
 from .estimator import Estimator
 from .measurement import measure
-from .methods import METHODS, RECOVERIES
-from .timeline import Timeline
+from .methods import METHODS, follower
+from .timeline import Event, Timeline
 
 NO_TARGET = "no target has been chosen"
 MIN_SIDE = 6  # px; fewer show no shape
 MAX_ASPECT = 12
 
 
-class Tracker:
-    """Follows one object. The same frames, box and seed give the same results."""
+class MultiTracker:
+    """Follows any number of objects. The same frames, boxes and seed give the same results."""
+
+    _view: View  # the last in which anything could be followed
+    _since_view: float  # s
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self._machine: StateMachine | None = None
+        self._estimators: dict[str, Estimator] = {}  # by track id
+        self._results: dict[str, Result] = {}  # on the last frame
+        self._ids = itertools.count(1)
         self.apply(settings or Settings())
 
     def apply(self, settings: Settings) -> None:
-        """Live settings take effect at once, and the others at the next `start`."""
+        """Live settings take effect at once, and the others when there is no target."""
         if settings.method.lower() not in METHODS:
             raise SettingError(
                 f"method cannot be {settings.method!r}; give one of {', '.join(METHODS)}"
             )
         self.settings = settings
-        if self._machine:
-            self._machine.settings = settings
-
-    def start(self, frame: DepthFrame, box: Box) -> Result:
-        """Follow the object in `box`, which may reach outside. A `TargetError` changes nothing."""
-        box = _checked(frame, Box(*map(float, box)))
-        settings, rng = self.settings, np.random.default_rng(self.settings.seed)
-        method = METHODS[settings.method.lower()](frame, box, settings, rng)
-        strategy = RECOVERIES[settings.recovery]
-        recovery = strategy(frame, box, settings, rng) if strategy else None
-        self._machine = StateMachine(method, recovery, settings)
-        self._timeline = Timeline()
-        self._timeline.advance(frame, arrival=frame.stamp)
-        self._elapsed = 0.0  # since the last frame that was tracked
-        self._shape = frame.depth.shape
-        self._odometry = Odometry(frame)
-        self._estimator = Estimator(self._odometry)
-        eta = 0.0 if method.has_eta else None
-        first = Match(box, surface_depth(frame, box), 1.0, eta)
-        return self._estimated(frame, _measured(frame, State.TRACKING, first))
+        if self._estimators:
+            self._follower.settings = settings
 
     @property
     def pose_jumps(self) -> int:
         """How often the camera's pose has jumped since the start, as when odometry is reset."""
-        return self._odometry.jumps if self._machine else 0
+        return self._odometry.jumps if self._estimators else 0
+
+    def add(self, frame: DepthFrame, box: Box) -> Result:
+        """Follow the object in `box` too, on the frame last given or on a first frame.
+
+        The box may reach outside the image. A `TargetError` changes nothing.
+        """
+        box = _checked(frame, Box(*map(float, box)))
+        if not self._estimators:
+            self._begin(frame)
+        elif fault := self._fault(frame):
+            raise TargetError(fault)
+        elif frame.stamp != self._view.frame.stamp:
+            self.update(frame)
+        track_id = str(next(self._ids))
+        self._view = View(frame, self._odometry, 0.0, self._view)  # the last may have been narrowed
+        self._follower.add(self._view, box, track_id)
+        self._estimators[track_id] = Estimator(self._odometry)
+        eta = 0.0 if METHODS[self.settings.method.lower()].has_eta else None
+        first = Match(box, surface_depth(frame, box), 1.0, eta)
+        self._results[track_id] = self._result(frame, track_id, Outcome(State.TRACKING, first))
+        return self._results[track_id]
+
+    def remove(self, track_id: str) -> None:
+        if track_id not in self._estimators:
+            known = ", ".join(self._estimators) or "none"
+            raise TargetError(f"there is no track {track_id!r}; the tracks are {known}")
+        del self._estimators[track_id], self._results[track_id]
+        self._follower.remove(track_id)
+
+    def update(self, frame: DepthFrame) -> list[Result]:
+        """One result for each target, in the order in which they were added."""
+        if not self._estimators:
+            return []
+        event, elapsed = self._timeline.advance(frame, arrival=frame.stamp)
+        if event is not Event.REPEAT:
+            self._results |= {result.track_id: result for result in self._step(frame, elapsed)}
+        return list(self._results.values())
+
+    def _step(self, frame: DepthFrame, elapsed: float) -> list[Result]:
+        if frame.lens != self._view.frame.lens and frame.bounds == self._view.frame.bounds:
+            self._recalibrate(frame.camera)
+        self._odometry.advance(frame, elapsed, [r.box for r in self._results.values() if r.box])
+        for estimator in self._estimators.values():
+            estimator.predict(elapsed)
+
+        self._since_view += elapsed
+        if fault := self._fault(frame):
+            return [self._lost(frame, track_id, fault) for track_id in self._estimators]
+        self._view = View(frame, self._odometry, self._since_view, self._view)
+        self._since_view = 0.0
+        return [self._result(frame, *item) for item in self._follower.step(self._view).items()]
+
+    def _begin(self, frame: DepthFrame) -> None:
+        self._follower = follower(self.settings)
+        self._timeline, self._odometry = Timeline(), Odometry(frame)
+        self._timeline.advance(frame, arrival=frame.stamp)
+        self._view, self._since_view = View(frame, self._odometry), 0.0
+
+    def _recalibrate(self, camera: Camera | None) -> None:
+        """Sizes and places in metres came from another lens, so learn them again from the boxes."""
+        self._view = View(replace(self._view.frame, camera=camera), self._odometry, 0.0, self._view)
+        for track_id, result in self._results.items():
+            if result.box and surface_depth(self._view.frame, result.box):
+                self._follower.remove(track_id)
+                self._follower.add(self._view, result.box, track_id)
+
+    def _fault(self, frame: DepthFrame) -> str:
+        """Why nothing can be followed in this frame, if so."""
+        if not frame.has_readings:
+            return "the image has no readings"
+        if frame.bounds != (first := self._view.frame.bounds):
+            # Another mode may crop as well as scale, so the old pixels say nothing about the new.
+            return (
+                f"the image is now {frame.width}x{frame.height}, and was "
+                f"{first.w:g}x{first.h:g} at the start; set the target again"
+            )
+        return ""
+
+    def _result(self, frame: DepthFrame, track_id: str, outcome: Outcome) -> Result:
+        state, match = outcome
+        if not match or state is State.LOST:
+            eta = match.eta if match else None
+            hidden = eta is not None and eta > self.settings.occlusion.lost
+            reason = "the target is hidden" if hidden else "nothing in view is surely the target"
+            return self._lost(frame, track_id, reason, eta)
+        result, estimator = _measured(frame, state, match), self._estimators[track_id]
+        if result.position and result.position_sigma:
+            x, y, z = map(operator.add, result.position, match.to_whole)
+            estimator.update((x, y, z), result.position_sigma)
+        estimate = estimator.estimate(frame, self.settings.target.max_speed)
+        return replace(result, track_id=track_id, estimate=estimate)
+
+    def _lost(
+        self, frame: DepthFrame, track_id: str, reason: str, eta: float | None = None
+    ) -> Result:
+        estimate = self._estimators[track_id].estimate(frame, self.settings.target.max_speed)
+        return Result(State.LOST, eta=eta, track_id=track_id, reason=reason, estimate=estimate)
+
+
+class Tracker:
+    """Follows one object."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._tracker = MultiTracker(settings)
+
+    @property
+    def settings(self) -> Settings:
+        return self._tracker.settings
+
+    @property
+    def pose_jumps(self) -> int:
+        return self._tracker.pose_jumps
+
+    def apply(self, settings: Settings) -> None:
+        """Live settings take effect at once, and the others at the next `start`."""
+        self._tracker.apply(settings)
+
+    def start(self, frame: DepthFrame, box: Box) -> Result:
+        """Follow the object in `box`, which may reach outside. A `TargetError` changes nothing."""
+        tracker = MultiTracker(self.settings)
+        result = tracker.add(frame, box)
+        self._tracker = tracker
+        return replace(result, track_id="")
 
     def update(self, frame: DepthFrame) -> Result:
-        if not self._machine:
-            return Result(State.IDLE, reason=NO_TARGET)
-        elapsed = self._timeline.advance(frame, arrival=frame.stamp).elapsed
-        self._elapsed += elapsed
-        self._odometry.advance(frame, elapsed, self._boxes)
-        self._estimator.predict(elapsed)
-        return self._estimated(frame, self._follow(frame, self._machine))
-
-    def _estimated(self, frame: DepthFrame, result: Result) -> Result:
-        self._boxes = [result.box] if result.box else []
-        if result.position:
-            self._estimator.update(np.array(result.position), np.array(result.position_sigma))
-        estimate = self._estimator.estimate(frame, self.settings.target.max_speed)
-        return replace(result, estimate=estimate)
-
-    def _follow(self, frame: DepthFrame, machine: StateMachine) -> Result:
-        if not frame.has_readings:
-            return Result(State.LOST, reason="the image has no readings")
-        if frame.depth.shape != self._shape:
-            # Another mode may crop as well as scale, so the old pixels say nothing about the new.
-            return Result(
-                State.LOST,
-                reason=f"the image is now {frame.width}x{frame.height}, and was "
-                f"{self._shape[1]}x{self._shape[0]} at the start; set the target again",
-            )
-        match = machine.step(frame, self._elapsed)
-        self._elapsed = 0.0
-        if match and machine.state is not State.LOST:
-            return _measured(frame, machine.state, match)
-        eta = match.eta if match else None
-        hidden = eta is not None and eta > self.settings.occlusion.lost
-        reason = "the target is hidden" if hidden else "nothing in view is surely the target"
-        return Result(State.LOST, eta=eta, reason=reason)
+        results = self._tracker.update(frame)
+        return replace(results[0], track_id="") if results else Result(State.IDLE, reason=NO_TARGET)
 
     def reset(self) -> None:
-        self._machine = None
+        self._tracker = MultiTracker(self.settings)
 
 
 def check_area(box: Box) -> None:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 STEADY_TIME = 0.3  # s unseen for which a velocity is kept whole
 FADING_TIME = 2.0  # s over which it is then forgotten
 ADAPTATION_TIME = 0.5  # s over which Q follows the innovations
-MAX_PROCESS_NOISE = 100.0  # m²/s³, summed over the axes: a bouncing ball
-MANOEUVRE = 9.0  # squared Mahalanobis distance of an innovation that Q does not explain
+MAX_PROCESS_NOISE = 60.0  # m²/s³: a bouncing ball
+MANOEUVRE = 2.5  # sigmas of an innovation that Q does not explain
+MATCHING = 0.7  # share of the corrections to the velocity that are put down to Q
+STRUCK, BLOW = 25.0, 0.125  # m²/s³ of a thing that is struck, and s that the blow lasts
 DEGREES_OF_FREEDOM = 4.0  # of Student's t; real motion has heavy tails
-_DIAGONAL = np.arange(3), np.arange(3, 6)
 
 
 def surprise(squared_distance: np.ndarray) -> np.ndarray:
@@ -20,80 +23,87 @@ def surprise(squared_distance: np.ndarray) -> np.ndarray:
     return (DEGREES_OF_FREEDOM + 3) / 2 * np.log1p(squared_distance / DEGREES_OF_FREEDOM)
 
 
-def along(axis: np.ndarray, variance: float, across: float) -> np.ndarray:
-    """The covariance (3, 3) that has `variance` along a unit axis, and `across` at right angles."""
-    return across * np.eye(3) + (variance - across) * axis[:, None] * axis
+@dataclass(slots=True)
+class Axis:
+    """Position x and velocity v along one axis, and the three entries of their covariance P."""
+
+    x: float
+    v: float
+    Pxx: float
+    Pxv: float
+    Pvv: float
+    Q: float  # m²/s³, spectral density of acceleration
+    least_Q: float
 
 
 class KalmanFilter:
-    """State x (6,) is position then velocity, with covariance P. Only position is measured.
-
-    Q (3, 3) is the spectral density of acceleration, in m²/s³.
-    """
+    """Only position is measured, with variances R. The axes are independent, so each is scalar."""
 
     def __init__(
-        self, position: np.ndarray, R: np.ndarray, Q: np.ndarray, velocity_covariance: np.ndarray
+        self, position: Iterable[float], R: Iterable[float], Q: Iterable[float], speed: float
     ) -> None:
-        self.x, self.P = np.concatenate([position, np.zeros(3)]), np.zeros((6, 6))
-        self.P[:3, :3] = R
-        self.Q = self._least_Q = Q
+        """`speed` is the standard deviation of the velocity before any motion is seen."""
+        self.axes = [
+            Axis(x, 0.0, r, 0.0, speed**2, q, q) for x, r, q in zip(position, R, Q, strict=True)
+        ]
         self.unseen = 0.0  # s since the last update
-        self._first_velocity_covariance = velocity_covariance
-        self.forget_velocity()
+        self._first_speed = speed
 
     @property
-    def position(self) -> np.ndarray:
-        return self.x[:3]
+    def position(self) -> list[float]:
+        return [axis.x for axis in self.axes]
 
     @property
-    def velocity(self) -> np.ndarray:
-        return self.x[3:]
+    def velocity(self) -> list[float]:
+        return [axis.v for axis in self.axes]
 
     def predict(self, elapsed: float) -> None:
+        """x ← Fx and P ← FPFᵀ + ∫Q, with F = [[1, travel], [0, kept]]."""
         steady = min(max(STEADY_TIME - self.unseen, 0), elapsed)
         kept = math.exp((steady - elapsed) / FADING_TIME)
-        F = np.diag([1, 1, 1, kept, kept, kept])
-        F[_DIAGONAL] = steady + FADING_TIME * (1 - kept)
-        noise = _integrated_noise(elapsed)[:, None, :, None] * self.Q[:, None]
-        self.x = F @ self.x
-        self.P = F @ self.P @ F.T + noise.reshape(6, 6)
+        travel = steady + FADING_TIME * (1 - kept)
+        Qxx, Qxv, Qvv = _integrated_noise(elapsed)
+        for axis in self.axes:
+            axis.x += travel * axis.v
+            axis.v *= kept
+            axis.Pxx += travel * (2 * axis.Pxv + travel * axis.Pvv) + Qxx * axis.Q
+            axis.Pxv = kept * (axis.Pxv + travel * axis.Pvv) + Qxv * axis.Q
+            axis.Pvv = kept**2 * axis.Pvv + Qvv * axis.Q
         self.unseen += elapsed
 
-    def log_density(self, positions: np.ndarray, R: np.ndarray) -> np.ndarray:
-        """Of measurements (n, 3), per cubic metre and up to a constant."""
-        S, innovations = self.P[:3, :3] + R, positions - self.position
-        distance = ((innovations @ np.linalg.inv(S)) * innovations).sum(axis=1)
-        return -surprise(distance) - math.log(np.linalg.det(S)) / 2
+    def innovation_variance(self, R: Sequence[float]) -> list[float]:
+        return [axis.Pxx + r for axis, r in zip(self.axes, R, strict=True)]
 
-    def update(self, position: np.ndarray, R: np.ndarray) -> None:
-        P, innovation = self.P, position - self.position
-        information = np.linalg.inv(P[:3, :3] + R)
-        if (inflation := innovation @ information @ innovation / MANOEUVRE) > 1:
-            P = P * inflation
-            information = np.linalg.inv(P[:3, :3] + R)
-        K = P[:, :3] @ information
-        correction = K @ innovation
-        P = P - K @ P[:3]
-        self.x, self.P = self.x + correction, (P + P.T) / 2
-        self._adapt(correction[3:])
+    def update(self, position: Sequence[float], R: Sequence[float]) -> None:
+        kept = math.exp(-self.unseen / ADAPTATION_TIME)
+        for axis, measured, r in zip(self.axes, position, R, strict=True):
+            innovation = measured - axis.x
+            # Covariance inflation: after a manoeuvre the prediction was less sure than it said.
+            inflation = max(innovation**2 / (axis.Pxx + r) / MANOEUVRE**2, 1)
+            Pxx, Pxv, Pvv = inflation * axis.Pxx, inflation * axis.Pxv, inflation * axis.Pvv
+            Kx, Kv = Pxx / (Pxx + r), Pxv / (Pxx + r)
+            axis.x += Kx * innovation
+            axis.v += Kv * innovation
+            axis.Pxx, axis.Pxv, axis.Pvv = (1 - Kx) * Pxx, (1 - Kx) * Pxv, Pvv - Kv * Pxv
+            # Covariance matching: if Q is right, corrections to the velocity have variance Q dt.
+            observed = MATCHING * (Kv * innovation) ** 2 / max(self.unseen, ADAPTATION_TIME)
+            axis.Q = min(kept * axis.Q + (1 - kept) * axis.least_Q + observed, MAX_PROCESS_NOISE)
         self.unseen = 0.0
 
+    def expect_manoeuvre(self) -> None:
+        """The thing is plainly not where it should be, so it has been struck or has bounced."""
+        for axis in self.axes:
+            axis.Q = max(axis.Q, STRUCK)
+            axis.Pvv += STRUCK * BLOW
+            axis.Pxx += axis.Pvv * self.unseen**2
+
     def forget_velocity(self) -> None:
-        self.x = np.concatenate([self.position, np.zeros(3)])
-        self.P[:3, 3:] = self.P[3:, :3] = 0
-        self.P[3:, 3:] = self._first_velocity_covariance
-
-    def _adapt(self, change: np.ndarray) -> None:
-        """Covariance matching: if Q is right, corrections to velocity have covariance Q dt."""
-        kept = math.exp(-self.unseen / ADAPTATION_TIME)
-        observed = change[:, None] * change / max(self.unseen, ADAPTATION_TIME)
-        Q = kept * self.Q + (1 - kept) * self._least_Q + observed / 2
-        self.Q = Q * min(MAX_PROCESS_NOISE / Q.trace(), 1)
+        for axis in self.axes:
+            axis.v, axis.Pxv, axis.Pvv = 0.0, 0.0, self._first_speed**2
 
 
-def _integrated_noise(elapsed: float) -> np.ndarray:
-    """Covariance (2, 2) of position and velocity from unit Q (Ornstein-Uhlenbeck)."""
+def _integrated_noise(elapsed: float) -> tuple[float, float, float]:
+    """What a unit Q adds to Pxx, Pxv and Pvv, for an Ornstein-Uhlenbeck velocity."""
     tau, lost = FADING_TIME, -math.expm1(-elapsed / FADING_TIME)
-    position = tau**2 * max(elapsed - tau * (lost + lost**2 / 2), 0)
-    cross = (tau * lost) ** 2 / 2
-    return np.array([[position, cross], [cross, tau * (lost - lost**2 / 2)]])
+    Qxx = tau**2 * max(elapsed - tau * (lost + lost**2 / 2), 0)
+    return Qxx, (tau * lost) ** 2 / 2, tau * (lost - lost**2 / 2)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
+
+from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import State
 from ..core.settings import Settings
-from .protocol import BLACKOUT, Match, Method, Recovery
+from .protocol import BLACKOUT, Match, Method, Outcome, Recovery
+from .view import View
 
 SURE = 0.6  # confidence above which even a hidden target needs no search
 
@@ -22,13 +26,13 @@ class StateMachine:
         if elapsed > BLACKOUT:
             self.state = State.LOST
         match = self.method.follow(frame, elapsed)
-        self.state = self._judge(match)
+        self.state = judge(match, self.state, self.settings)
 
         located = match and match.confidence > SURE
         if self.state is State.LOST and self.recovery and not located:
             boxes = self.recovery.propose(frame)
             found = self.method.verify(frame, boxes) if len(boxes) else None
-            if (state := self._judge(found)) is not State.LOST:
+            if (state := judge(found, self.state, self.settings)) is not State.LOST:
                 match, self.state = found, state
 
         if match and self.state is not State.LOST:
@@ -38,12 +42,40 @@ class StateMachine:
                 self.recovery.learn(frame, match, elapsed, occluded)
         return match
 
-    def _judge(self, match: Match | None) -> State:
-        """Equation 4, and a test of trust that is harder to pass again once it has failed."""
-        confidence, occlusion = self.settings.confidence, self.settings.occlusion
-        needed = confidence.regain if self.state is State.LOST else confidence.keep
-        if match is None or match.confidence < needed:
-            return State.LOST
-        if match.eta is None or match.eta < occlusion.partial:
-            return State.TRACKING
-        return State.PARTLY_OCCLUDED if match.eta <= occlusion.lost else State.LOST
+
+class Separately:
+    """Follows each target with a state machine of its own."""
+
+    def __init__(
+        self, method: type[Method], recovery: type[Recovery] | None, settings: Settings
+    ) -> None:
+        self._method, self._recovery, self.settings = method, recovery, settings
+        self._machines: dict[str, StateMachine] = {}
+
+    def add(self, view: View, box: Box, key: str) -> None:
+        start = view.frame, box, self.settings, np.random.default_rng(self.settings.seed)
+        method = self._method(*start)
+        recovery = self._recovery(*start) if self._recovery else None
+        self._machines[key] = StateMachine(method, recovery, self.settings)
+
+    def remove(self, key: str) -> None:
+        del self._machines[key]
+
+    def step(self, view: View) -> dict[str, Outcome]:
+        outcomes = {}
+        for key, machine in self._machines.items():
+            machine.settings = self.settings
+            match = machine.step(view.frame, view.elapsed)
+            outcomes[key] = Outcome(machine.state, match)
+        return outcomes
+
+
+def judge(match: Match | None, state: State, settings: Settings) -> State:
+    """Equation 4, and a test of trust that is harder to pass again once it has failed."""
+    confidence, occlusion = settings.confidence, settings.occlusion
+    needed = confidence.regain if state is State.LOST else confidence.keep
+    if match is None or match.confidence < needed:
+        return State.LOST
+    if match.eta is None or match.eta < occlusion.partial:
+        return State.TRACKING
+    return State.PARTLY_OCCLUDED if match.eta <= occlusion.lost else State.LOST

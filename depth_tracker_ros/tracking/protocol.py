@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar, Protocol, TypeVar
+from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from ..core.box import Box
 from ..core.frame import DepthFrame
-from ..core.result import Occlusion
+from ..core.result import Occlusion, State, Vector
 from ..core.settings import Settings
+from .view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,25 @@ class Match:
     confidence: float  # 0 to 1, judged against `confidence.keep` and `confidence.regain`
     eta: float | None = None
     occlusion: Occlusion | None = None
+    to_whole: Vector = (0.0, 0.0, 0.0)  # m from the centre of what shows to that of the whole
+
+
+class Outcome(NamedTuple):
+    state: State
+    match: Match | None  # a measurement only if the state is not lost
+
+
+class Follower(Protocol):
+    """Follows any number of targets, each under a key."""
+
+    settings: Settings
+
+    def add(self, view: View, box: Box, key: str) -> None:
+        """On the first view, or on that of the last step."""
+
+    def remove(self, key: str) -> None: ...
+
+    def step(self, view: View) -> dict[str, Outcome]: ...
 
 
 BLACKOUT = 0.5  # s between frames, in which things may have changed places unseen

@@ -13,10 +13,16 @@ from ..core.frame import DepthFrame
 Depth = TypeVar("Depth", float, np.ndarray)
 
 NOISE = 0.004  # m at 1 m; a triangulating camera's error grows with the square of the range
+FINEST = 0.002  # m of error at any range
+RELIEF, LEAST_RELIEF, MOST_RELIEF = 0.3, 0.06, 0.45  # of an object's size; then m
+PLANE_READINGS, PLANE_SHARE = 0.9, 0.97  # shares of a bare plane that are read, and lie on it
+PLANE_SIGMAS, PLANE_STEP = 2.5, 0.6  # to within, and by which a box's mean may stand off it
 SURROUND, SAMPLES = 1.5, 24  # a box and its surround: the side in boxes, and in samples
 INSIDE = np.pad(np.ones((16, 16), bool), 4)
 _MIDDLE = np.pad(np.ones((10, 10)), 7)
-VOTES = (INSIDE / INSIDE.sum() + _MIDDLE / _MIDDLE.sum()) / 2 - 1.2 * ~INSIDE / (~INSIDE).sum()
+AGAINST = 1.2  # weight of a layer outside the box, against its being the object
+LAYERS = np.linspace(0.05, 0.95, 10)  # quantiles of depth that are tried
+VOTES = (INSIDE / INSIDE.sum() + _MIDDLE / _MIDDLE.sum()) / 2 - AGAINST * ~INSIDE / (~INSIDE).sum()
 
 
 def surface_depth(frame: DepthFrame, box: Box) -> float:
@@ -29,7 +35,7 @@ def surface_depth(frame: DepthFrame, box: Box) -> float:
     readings = np.sort(depth[INSIDE & (depth > 0)])
     if not len(readings):
         return 0.0
-    layers = readings[(np.linspace(0.05, 0.95, 10) * len(readings)).astype(int)]
+    layers = readings[(LAYERS * len(readings)).astype(int)]
     radii = [layer_radius(math.sqrt(box.area) * z / frame.focal_length, z) for z in layers.tolist()]
     members = (np.abs(depth.ravel() - layers[:, None]) < np.c_[radii]) & (depth.ravel() > 0)
     best = members[(members @ VOTES.ravel()).argmax()] & INSIDE.ravel()
@@ -38,14 +44,16 @@ def surface_depth(frame: DepthFrame, box: Box) -> float:
 
 def is_featureless(frame: DepthFrame, box: Box) -> bool:
     """Whether the box and all around it are one plane, such as a bare wall or floor."""
-    depth = frame.sample(box.scaled(SURROUND), SAMPLES, SAMPLES)
+    depth = frame.sample(box.scaled(SURROUND).intersection(frame.bounds), SAMPLES, SAMPLES)
     rows, columns = np.nonzero(depth)
-    if len(rows) < 0.9 * depth.size:
+    if len(rows) < PLANE_READINGS * depth.size:
         return False
     z = depth[rows, columns].astype(float)
     rays = np.column_stack([columns, rows, np.ones_like(rows)])
     plane = rays @ np.linalg.lstsq(rays, 1 / z, rcond=None)[0]  # a plane is linear in 1/z
-    return bool(np.mean(np.abs(1 / z - plane) * z**2 < 0.003 + 1.5 * NOISE * z**2) > 0.97)
+    relief = (1 / z - plane) * z**2 / (FINEST + NOISE * z**2)  # in sigmas
+    is_level = abs(relief[INSIDE[rows, columns]].mean()) < PLANE_STEP
+    return bool(is_level and np.mean(np.abs(relief) < PLANE_SIGMAS) > PLANE_SHARE)
 
 
 def centre_depths(frame: DepthFrame, boxes: np.ndarray) -> np.ndarray:
@@ -59,4 +67,4 @@ def centre_depths(frame: DepthFrame, boxes: np.ndarray) -> np.ndarray:
 
 def layer_radius(size: float, depth: Depth) -> Depth:
     """How far from `depth` the surface of an object `size` metres across may lie."""
-    return min(max(0.3 * size, 0.06), 0.45) + NOISE * depth**2
+    return min(max(RELIEF * size, LEAST_RELIEF), MOST_RELIEF) + NOISE * depth**2

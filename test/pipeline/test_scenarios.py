@@ -129,8 +129,9 @@ def test_results_repeat_and_only_the_sparse_methods_have_an_eta(method, recovery
 @pytest.mark.parametrize(
     "box", [Box(0, 0, 6, 6), Box(0, 0, 320, 240), Box(300, 20, 20, 220)], ids=str
 )
-def test_an_awkward_box_on_a_bare_wall_gives_finite_results(method, recovery, box):
+def test_an_awkward_box_on_a_stepped_wall_gives_finite_results(method, recovery, box):
     wall = np.full((240, 320), 2000, np.uint16)
+    wall[:, :4] = wall[:, 305:] = 1900
     depths = [wall] * 6 + [wall // 2, wall]
     frames = [DepthFrame(depth, index / RATE) for index, depth in enumerate(depths)]
     for result in track(method, recovery, frames, box):

@@ -88,7 +88,7 @@ def test_any_images_at_any_times_give_finite_results(seed, recovery):
         return coarse[rows * len(coarse) // height, columns * coarse.shape[1] // width]
 
     depth, stamp = np.nan_to_num(blocks(), posinf=1).clip(0.001), 0.0
-    depth[2:5, 2:5] *= 0.5  # something to start on
+    depth[:, 1:5] = 0.1 if depth[0, 0] > 1 else 3  # something to start on
     tracker = Tracker(Settings(recovery=recovery))
     tracker.start(DepthFrame(depth, stamp), Box(0, 0, *rng.uniform(6, 70, 2)))
     for _ in range(25):

@@ -104,8 +104,9 @@ def test_nobody_else_is_taken_after_a_gap_in_the_frames(gap):
 
 
 @pytest.mark.parametrize("blank", [False, True], ids=["no frames", "blank frames"])
-def test_after_a_blackout_the_target_is_taken_back_only_where_it_was(blank):
-    for box, is_taken in [(wall.TARGET, True), (wall.moved(140), False)]:
+def test_after_a_blackout_the_target_is_taken_back_and_nothing_else(blank):
+    other = Box(420, 210, 80, 60)
+    for box, is_taken in [(wall.TARGET, True), (wall.moved(140), True), (other, False)]:
         tracker = Tracker()
         tracker.start(wall.frame(0), wall.TARGET)
         for index in range(1, 70 if blank else 10):

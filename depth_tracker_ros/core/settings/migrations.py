@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 # Each former name, with its present one, or None if the setting is gone.
-FORMER_NAMES: dict[str, str | None] = {}
+FORMER_NAMES: dict[str, str | None] = {"sparse.agility": "sparse.process_noise"}
 
 
 def migrate(values: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:

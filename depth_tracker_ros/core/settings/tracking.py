@@ -37,8 +37,8 @@ class SparseSettings(Group):
     prefix = "sparse."
 
     cells: int = setting(20, "Side of the grid on which the target is seen.", low=12, high=48)
-    agility: float = setting(
-        0.6, "Least expected acceleration noise; more is learned.", unit="m²/s³", low=0.01, high=100
+    process_noise: float = setting(
+        0.6, "Least Q of the Kalman filter; more is learned.", unit="m²/s³", low=0.01, high=100
     )
     memory: float = setting(0.6, "How fast the silhouette adapts.", unit="s", low=0.05, high=600)
     sparsity: float = setting(0.05, "λ of equation 3.", low=0.001, high=0.2)
@@ -46,6 +46,7 @@ class SparseSettings(Group):
     model_weight: float = setting(
         1.0, "Weight of the sparse model beside the silhouette in ranking.", low=0, high=5
     )
+    bodies: bool = setting(True, "Follow a target that stands free as a whole connected body.")
     bystanders: int = setting(8, "Most look-alikes that are kept track of.", low=0, high=32)
 
 

@@ -1,130 +1,229 @@
-"""Other objects that resemble the target, followed so that they are not taken for it later."""
+"""The tracks that nobody asked for, so that what is known to be another cannot become a target.
+
+One that may be a lost target carries a *suspicion*: the odds of that, from motion alone.
+"""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-
-import numpy as np
+from itertools import chain
 
 from ...core.settings.tracking import SparseSettings
-from .appearance import Appearance, Proposals
-from .grid import Grid
-from .motion import Motion, surprise
+from ..bodies import Body
+from ..view import View
+from . import evidence, newcomers
+from .assignment import Assignment
+from .bystander import GAP, Bystander
+from .extent import FILL
+from .grid import Window
+from .sighting import SLACK, Sighting
+from .target import Target
+from .track import Track
 
-NEVER = -20.0  # log prior of an object that was seen at the same time as the target
-STRANGER = -3.0  # log prior below which a new object is remembered as a bystander
-DOUBTED = -5.0  # and the most that a bystander regains by being unseen for a while
-WELL_SEEN = 0.4  # share of the silhouette
-IN_THE_CLEAR = 0.15  # η below which nothing is passing the target
-CLAIM = 6.0  # nats for a bystander in its own place with its own looks, as the target has in its
-GATE = 10.0  # squared sigmas, beyond which a bystander's claim has no heavy tail
-GAP = 0.25  # s unseen, after which it is no longer certain who is who
-PATIENCE = 2.0  # s for which a bystander is expected back
-UNLIKE = 0.55  # likeness this far below the target's usual is no threat
-DOUBTFUL = 0.25  # and this far below, it may not be the target
-PLACING_ERROR = 0.12  # share of the target's extent; the silhouette is not the bystander's own
-SAME_OBJECT, WITHIN_REACH = 0.8, 1.3  # by `Grid.separation`
+HELD, OWN_SIZE = 4.0, 1.0  # least log prior of a target on a body, and most misfit if it is alone
+SOME_SURFACE = 0.1  # share of a silhouette that must hold a surface, for it to be anybody
 
+SURE = 8.0  # log odds of a sighting that cannot be of something else
+YOUNG = 0.4  # s for which a newcomer's suspicion is still being weighed
+LEAST_SUSPICION, MOST_SUSPICION = 1e-4, 20.0  # odds
+WALKING, ALIKE = 0.4, 2.0  # m/s and ratio of areas, of someone who counts as a crowd
 
-@dataclass(eq=False)
-class Bystander:
-    motion: Motion
-    likeness: float
-    log_prior: float  # that it is the target, fixed when it appeared: waiting does not improve it
-
-    def see(self, proposals: Proposals, index: int, log_prior: float) -> None:
-        if self.motion.unseen > GAP and log_prior > STRANGER:
-            return  # it may as well be the target
-        if log_prior == NEVER or self.motion.unseen > GAP:
-            self.log_prior = min(log_prior, DOUBTED)
-        rate = min(self.motion.unseen, 0.1) / 3
-        self.likeness += rate * (proposals.likeness[index] - self.likeness)
-        self.motion.correct(proposals.places[index], proposals.eta[index])
+APART = 0.7  # least separation of a newcomer from every track
+PATIENCE, RESTING_PATIENCE, RESTING = 2.0, 30.0, 0.1  # s to wait, and more from this chance of rest
+SAME_CLAIM = 4.0  # log odds of a claim to the target, from which it was the target all along
+SAME_SPOT, ROOM = 0.45, 1.3  # sides and areas, within which two tracks are of one thing
+KEPT_WITHIN = 4.5  # sides of a target
+SMALLNESS = 2.0  # sides of distance that count as much as a nat of log area too little
 
 
 class Bystanders:
-    def __init__(self, grid: Grid, appearance: Appearance, settings: SparseSettings) -> None:
-        self._grid, self._appearance, self._settings = grid, appearance, settings
-        self._known: list[Bystander] = []
+    def __init__(self, settings: SparseSettings) -> None:
+        self._settings = settings
+        self.known: list[Bystander] = []
 
-    def predict(self, elapsed: float, target: np.ndarray) -> list[np.ndarray]:
-        """Keep those nearest to the target, and return where the two most dangerous should be."""
+    def forget(self, target: Target) -> None:
+        """Nobody is suspected of being it."""
+        for bystander in self.known:
+            bystander.track.suspicion.pop(target.track, None)
 
-        def distance(known: Bystander) -> float:
-            return math.hypot(*(known.motion.place - target) * known.motion.metres)
+    def predict(self, view: View, present: list[Bystander], targets: list[Target]) -> None:
+        for bystander in present:
+            bystander.track.predict(view)
+        for target in targets:
+            if target.track.hiding:
+                self._raise_suspicion(target.track, target.track.hiding.ruled_out)
 
-        expected = [known for known in self._known if known.motion.unseen < PATIENCE]
-        self._known = sorted(expected, key=distance)[: self._settings.bystanders]
-        for known in self._known:
-            known.motion.predict(elapsed)
-        return [k.motion.place for k in self._known[:2] if distance(k) < 2 * self._grid.side]
+    def measure(
+        self, view: View, present: list[Bystander], found: dict[Target, list[Sighting]]
+    ) -> list[Sighting]:
+        """Each may be a body, or one of the silhouettes that were `found` for a target."""
+        if not present:
+            return []
+        bodies = _left_over(view, found) if self._settings.bodies else []
+        sightings = [s for bystander in present for s in bystander.among_bodies(view, bodies)]
+        for target, own in found.items():
+            parts = [s for s in own if s.look and not s.is_whole and s.look.present > SOME_SURFACE]
+            for bystander in present:
+                sightings += bystander.among_silhouettes(parts, target.appearance.spread)
+        return sightings
 
-    def claims(self, proposals: Proposals, separation: np.ndarray) -> np.ndarray:
-        """Odds (proposals, bystanders) that a proposal is that bystander rather than a newcomer."""
-        if not self._known:
-            return np.zeros((len(separation), 0))
-        motions = [known.motion for known in self._known]
-        distance = np.array([motion.squared_distance(proposals.places) for motion in motions]).T
-        volumes = [math.prod(m.sigma / self._grid.extent(m.place[2])) for m in motions]
-
-        # What looks far more like the target than a bystander ever did is not that bystander.
-        gain = proposals.likeness[:, None] - [known.likeness for known in self._known]
-        change = gain * (1 - proposals.eta[:, None]) / (1.3 * max(self._appearance.spread, 0.06))
-        change = np.maximum(change, change / 2)
-        misfit = surprise(distance) + np.maximum(distance - GATE, 0) / 2 + change**2 / 2
-        claims = np.exp(CLAIM - misfit) / volumes
-        seen_elsewhere = ((separation > 1) & (proposals.present > WELL_SEEN)) @ claims
-        return claims / (1 + seen_elsewhere / math.e)
-
-    def discount(self, log_prior: np.ndarray, claims: np.ndarray) -> np.ndarray:
-        """The target's log prior at each proposal, given that a bystander may be what is there."""
-        inherited = claims @ np.exp([known.log_prior for known in self._known])
-        return np.log((np.exp(log_prior) + inherited) / (1 + claims.sum(axis=1)) + 1e-30)
-
-    def observe(
-        self, proposals: Proposals, claims: np.ndarray, log_prior: np.ndarray, target: int | None
+    def update(
+        self,
+        view: View,
+        present: list[Bystander],
+        found: dict[Target, list[Sighting]],
+        assignment: Assignment,
     ) -> None:
-        """Update from one frame's proposals, of which `target` is the target, if any is."""
-        places, usual = proposals.places, self._appearance.usual
-        free = (proposals.present > WELL_SEEN) & (proposals.likeness > usual - UNLIKE)
-        in_the_clear = target is not None and proposals.eta[target] < IN_THE_CLEAR
-        if target is not None:
-            free[target], log_prior = False, np.full(len(places), NEVER)
-        if in_the_clear and self._known:
-            # One that is overdue where the target plainly stands is gone, and must not claim it.
-            overdue = np.array([known.motion.unseen > 2 * GAP for known in self._known])
-            kept = np.flatnonzero(~overdue | (claims[target] < 1))
-            self._known, claims = [self._known[who] for who in kept], claims[:, kept]
-        if not free.any():
-            return
+        targets, missed = list(found), []
+        taken = [target.seen for target in targets if target.seen]
+        for target in targets:
+            if target.seen:
+                self.forget(target)
+        for bystander in present:
+            if sighting := assignment.choice(bystander.track)[0]:
+                _follow(view, bystander, sighting, targets, assignment)
+                taken.append(sighting)
+            else:
+                missed.append(bystander)
+        for bystander in missed:
+            if _is_gone(view, bystander, targets, assignment, taken):
+                self.known.remove(bystander)
+            bystander.is_missing = True
+        for target, own in found.items():
+            self._welcome(view, target, own, targets, assignment, taken)
+        if view.is_whole:
+            self._keep_threats(targets)
 
-        separation = self._grid.separation(places, places)
-        same = separation < SAME_OBJECT
-        if target is not None:
-            free &= ~same[target]
-        claims = claims * free[:, None]
-        while claims.max(initial=0) > 1:
-            index, who = divmod(int(claims.argmax()), len(self._known))
-            self._known[who].see(proposals, index, log_prior[index])
-            claims[same[index]], claims[:, who], free[same[index]] = 0, 0, False
+    def _raise_suspicion(self, lost: Track, factor: float) -> None:
+        """The fewer hiding places are left, the likelier it is one of those who came since.
 
-        if target is not None and proposals.likeness[target] < usual - DOUBTFUL:
-            # Behind a doubtful target, a good likeness may be the real one that it had covered.
-            free &= (places[:, 2] < places[target, 2]) | (proposals.likeness < usual - DOUBTFUL)
-        if in_the_clear:  # or the target's own leg could pass for somebody else
-            free &= separation[target] > WITHIN_REACH
-        for index in np.argsort(-proposals.likeness):
-            if free[index] and log_prior[index] < STRANGER:
-                noise = PLACING_ERROR * self._grid.extent(places[index, 2])
-                motion = Motion(places[index], self._grid.focal, noise, self._settings.agility)
-                self._known.append(Bystander(motion, proposals.likeness[index], log_prior[index]))
-                free[same[index]] = False
-        self._forget_doubles()
+        In a crowd that says less, since it may be walking in view under another's track.
+        """
+        crowd = sum(
+            other.track.top_speed > WALKING
+            and 1 / ALIKE < other.whole_area / lost.extent.area < ALIKE
+            for other in self.known
+        )
+        for bystander in self.known:
+            suspicion = bystander.track.suspicion
+            if lost in suspicion and bystander.track.born > lost.home_view.time:
+                raised = suspicion[lost] * factor ** (1 / max(crowd, 1))
+                suspicion[lost] = min(raised, MOST_SUSPICION)
 
-    def _forget_doubles(self) -> None:
-        if len(self._known) > 1:
-            self._known.sort(key=lambda known: known.motion.unseen)
-            places = np.array([known.motion.place for known in self._known])
-            double = np.tril(self._grid.separation(places, places) < SAME_OBJECT, -1).any(axis=1)
-            self._known = [self._known[index] for index in np.flatnonzero(~double)]
+    def _welcome(
+        self,
+        view: View,
+        target: Target,
+        found: list[Sighting],
+        targets: list[Target],
+        assignment: Assignment,
+        taken: list[Sighting],
+    ) -> None:
+        bodies = (
+            newcomers.bodies_near(view, target) if self._settings.bodies and view.is_whole else ()
+        )
+        for sighting in chain(bodies, newcomers.lookalikes(view, target, found)):
+            is_taken = any(
+                (other.shares_a_body(sighting) and (other.is_whole or sighting.is_whole))
+                or other.separation(view, sighting.window.place) < APART
+                for other in taken
+            )
+            if not (is_taken or assignment.is_claimed(sighting)):
+                self.known.append(born := Bystander(view, sighting, self._settings.process_noise))
+                for unseen in (other.track for other in targets if not other.seen):
+                    _suspect(born.track, unseen, assignment.prior_odds(unseen, sighting))
+                taken.append(sighting)
+
+    def _keep_threats(self, targets: list[Target]) -> None:
+        distances = {b: min(_remoteness(b, t.track) for t in targets) for b in self.known}
+        near = sorted(
+            (b for b in self.known if distances[b] < KEPT_WITHIN), key=distances.__getitem__
+        )
+        self.known = near[: self._settings.bystanders]
+
+
+def _left_over(view: View, found: dict[Target, list[Sighting]]) -> list[Body]:
+    """The bodies. Where a target has merged with something, that is the rest of its body."""
+    bodies = dict(view.bodies.by_label)
+    for target, own in found.items():
+        best = max(own, key=lambda sighting: sighting.log_odds, default=None)
+        if not (best and best.body and best.log_prior > HELD) or target.is_lost(view):
+            continue
+        body = bodies.pop(best.body.label, None)
+        if body and not (best.fit and best.fit.misfit < OWN_SIZE):
+            place = target.track.place if best.is_whole else best.window.place
+            box = Window(place, target.track.extent.usual).box(view).scaled(SLACK)
+            if rest := body.without(box):
+                bodies[body.label] = rest
+    return list(bodies.values())
+
+
+def _follow(
+    view: View,
+    bystander: Bystander,
+    sighting: Sighting,
+    targets: list[Target],
+    assignment: Assignment,
+) -> None:
+    """Where it may have changed places with an unseen target, it comes under suspicion."""
+    is_young = view.time - bystander.track.born < YOUNG
+    is_unsure = is_young or bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
+    for unseen in (target.track for target in targets if not target.seen):
+        if is_unsure or unseen.unseen <= view.elapsed:
+            ignored = bystander.track if is_young and unseen.unseen > YOUNG else None
+            _suspect(bystander.track, unseen, assignment.prior_odds(unseen, sighting, ignored))
+    bystander.update(sighting)
+
+
+def _suspect(track: Track, of_being: Track, odds: float) -> None:
+    if odds > max(track.suspicion.get(of_being, 0), LEAST_SUSPICION):
+        track.suspicion[of_being] = min(odds, MOST_SUSPICION)
+
+
+def _is_gone(
+    view: View,
+    bystander: Bystander,
+    targets: list[Target],
+    assignment: Assignment,
+    taken: list[Sighting],
+) -> bool:
+    """Note a miss, and say whether it has left or was never a thing of its own."""
+    track = bystander.track
+    track.miss()
+    for target in targets:
+        if target.seen and (claim := assignment.odds(track, target.seen)) > 1:
+            was_followed = not bystander.is_missing and view.elapsed < GAP
+            if target.was_lost and was_followed and claim > math.exp(SAME_CLAIM):
+                return True
+            # One that is overdue where the target plainly stands must not go on claiming it.
+            if target.seen.eta < evidence.CLEAR and track.unseen > 2 * GAP:
+                return True
+    if track.unseen > GAP and (
+        double := next((s for s in taken if _is_double(bystander, s)), None)
+    ):
+        if all(double.track is not target.track for target in targets):
+            for suspect, odds in track.suspicion.items():
+                _suspect(double.track, suspect, odds / 2)
+        return True
+    return track.unseen - view.elapsed > (RESTING_PATIENCE if track.stays > RESTING else PATIENCE)
+
+
+def _is_double(bystander: Bystander, sighting: Sighting) -> bool:
+    """Whether another track is in clear view on its spot, with no room for both."""
+    mine, theirs = bystander.track.extent, sighting.track.extent
+    distance = math.dist(sighting.point, bystander.track.filter.position)
+    has_room = sighting.whole and sighting.whole.area > ROOM * max(
+        bystander.whole_area, theirs.area
+    )
+    is_on_its_spot = distance < SAME_SPOT * max(mine.side, theirs.side)
+    return is_on_its_spot and sighting.eta < evidence.CLEAR and not has_room
+
+
+def _remoteness(bystander: Bystander, target: Track) -> float:
+    """How little of a threat it is, in sides of the target."""
+    side = target.extent.side
+    if bystander.area > ROOM * newcomers.LARGEST * side**2:
+        return math.inf
+    distance = math.dist(bystander.track.filter.position, target.filter.position) / side
+    smallness = max(math.log(FILL * side**2 / bystander.whole_area), 0)
+    return distance - newcomers.REACH * bool(target.hiding) + SMALLNESS * smallness

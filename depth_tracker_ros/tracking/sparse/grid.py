@@ -1,77 +1,67 @@
-"""A grid of fixed physical size, on which the target looks the same at any range."""
+"""A grid that is stretched over the target, so that it looks the same at any range."""
 
 from __future__ import annotations
 
-import cv2
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from ...core.box import Box
-from ...core.frame import MAX_RANGE, DepthFrame
-from ..surface import Depth, layer_radius
+from ..bodies import Place
+from ..spans import Pair
+from ..view import View
 
 MARGIN = 5  # cells of context on each side of the target
-FRAME_EDGE = 0.001  # m; what lies outside the image is hidden, as if by something very near
-FLOOR_SLOPE = 1.25  # m nearer for each m down the image; an upright thing has about 0
-DEPTH_STEP = 0.003  # m between a Kinect's levels at 1 m; it grows as z²
-NEIGHBOURS = np.ones((3, 3), np.uint8)
+MIN_CELLS = 4  # along a side
+
+
+class Window(NamedTuple):
+    """Where the whole target would be in the image, covered or not."""
+
+    place: Place  # of its centre
+    size: Pair  # m, across the image and down it
+
+    def box(self, view: View) -> Box:
+        (u, v, z), (fx, fy) = self.place, view.focal
+        return Box.around(u, v, self.size[0] * fx / z, self.size[1] * fy / z)
+
+    def fitting_share(self, view: View) -> float:
+        """The most of it that the image could hold at this range."""
+        box = self.box(view)
+        return min(view.frame.width / box.w, 1) * min(view.frame.height / box.h, 1)
+
+    def share_in_view(self, view: View) -> float:
+        box = self.box(view)
+        return box.intersection(view.frame.bounds).area / box.area
 
 
 class Grid:
-    def __init__(self, box: Box, depth: float, focal: float, cells: int) -> None:
-        self.focal = focal
-        self.size = np.array([box.w, box.h]) * depth / focal  # m
-        self._pixels_at_a_metre = np.array([*self.size * focal, 0])
-        self.side = float(np.sqrt(self.size.prod()))
-        self._girth = min(self.side, 1.5 * float(self.size.min()))  # a tall thing is no thicker
-        self.cells = np.maximum(np.round(self.size / self.side * cells), 4).astype(int)
-        self.cell = self.size / self.cells  # m
-        columns, rows = self.cells + 2 * MARGIN
-        self.shape = int(rows), int(columns)
-        self.inside = np.pad(np.ones(self.cells[::-1], np.float32), MARGIN).ravel()
-        v, u = np.indices(self.shape).reshape(2, -1)
-        offsets = (np.array([u, v]).T - ((columns - 1) / 2, (rows - 1) / 2)) * self.cell * focal
-        self._u, self._v = np.ascontiguousarray(offsets.T, np.float32)  # px at a depth of 1 m
+    def __init__(self, size: Pair, cells: int) -> None:
+        """About `cells` squared cells, each near square on a target of this `size`."""
+        side = math.sqrt(size[0] * size[1])
+        self.cells = across, down = [max(round(cells * s / side), MIN_CELLS) for s in size]
+        self.shape = rows, columns = down + 2 * MARGIN, across + 2 * MARGIN
+        self.inside = np.pad(np.ones((down, across), np.float32), MARGIN).ravel()
+        row, column = np.indices(self.shape).reshape(2, -1)
+        offsets = (column - (columns - 1) / 2) / across, (row - (rows - 1) / 2) / down
+        self.offsets = np.array(offsets, np.float32)  # (2, d) from the centre, in sizes
 
-    def radius(self, depth: Depth) -> Depth:
-        return layer_radius(self._girth, depth)
+    def pixels(self, view: View, windows: list[Window]) -> tuple[np.ndarray, np.ndarray]:
+        """Column and row indices (n, d) of every cell of each window."""
+        fx, fy = view.focal
+        boxes = [(u - 0.5, v - 0.5, w * fx / z, h * fy / z) for (u, v, z), (w, h) in windows]
+        u, v, w, h = np.array(boxes, np.float32).T[:, :, None]
+        return u + w * self.offsets[0], v + h * self.offsets[1]
 
-    def extent(self, depth: float) -> np.ndarray:
-        """The target's width, height and thickness in metres."""
-        return np.array([*self.size, 2 * self.radius(depth)])
+    def patches(self, view: View, windows: list[Window]) -> tuple[np.ndarray, np.ndarray]:
+        """Depth and body label (n, d) on the grid and its margin."""
+        stacked = (pixels.reshape(-1, self.shape[1]) for pixels in self.pixels(view, windows))
+        depth, labels = view.sample_at(*stacked)
+        return depth.reshape(len(windows), -1), labels.reshape(len(windows), -1)
 
-    def box(self, place: np.ndarray) -> Box:
-        return Box.around(place[0], place[1], *self.size * (self.focal / place[2]))
-
-    def separation(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """Distances (n, m) between places, in widths, heights or radii: whichever is most."""
-        unit = self._pixels_at_a_metre / some[:, 2:]
-        unit[:, 2] = 1.1 * self.radius(some[:, 2])
-        return (np.abs(some[:, None] - others) / unit[:, None]).max(axis=2)
-
-    def pixels(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Column and row (n, d) of every cell at each place."""
-        u, v, z = (places - (0.5, 0.5, 0)).T.astype(np.float32)[:, :, None]
-        return u + self._u / z, v + self._v / z
-
-    def patches(self, frame: DepthFrame, places: np.ndarray) -> np.ndarray:
-        """Depth (n, d) on the grid and its margin at each place."""
-        depth = frame.sample_at(*self.pixels(places), FRAME_EDGE)
-        return self._cleaned(depth.reshape(-1, self.shape[1])).reshape(len(places), -1)
-
-    def view(self, frame: DepthFrame, place: np.ndarray, reach: np.ndarray) -> np.ndarray:
-        """The patch at one place as an image, widened by `reach` (x, y) cells on each side."""
-        columns, rows = cells = self.cells + 2 * (MARGIN + reach)
-        region = Box.around(place[0], place[1], *cells * self.cell * (self.focal / place[2]))
-        return self._cleaned(frame.sample(region, columns, rows, FRAME_EDGE))
-
-    def _cleaned(self, depth: np.ndarray) -> np.ndarray:
-        """Without speckle, and without the floor, which joins all that stands on it."""
-        closed = cv2.morphologyEx(depth, cv2.MORPH_CLOSE, NEIGHBOURS)  # outlines do not grow
-        np.copyto(depth, closed, where=depth == 0)
-        approach = depth[:-1] - depth[1:]
-        above, below, middle = approach[:-1], approach[1:], depth[1:-1]
-        least = np.minimum(above, below)
-        steep = least > FLOOR_SLOPE * float(self.cell[1]) + DEPTH_STEP * middle * middle
-        steady = (above + below < 5 * least) & (depth[2:] > FRAME_EDGE)  # not an object's edge
-        middle[steep & steady] = MAX_RANGE
-        return depth
+    def surround(self, view: View, window: Window, reach: list[int]) -> np.ndarray:
+        """One patch's depth as an image, widened by `reach` (x, y) cells on each side."""
+        columns, rows = (n + 2 * (MARGIN + more) for n, more in zip(self.cells, reach, strict=True))
+        size = window.size[0] * columns / self.cells[0], window.size[1] * rows / self.cells[1]
+        return view.sample(Window(window.place, size).box(view), columns, rows)

@@ -7,11 +7,12 @@ import math
 import numpy as np
 
 from ...core.box import Box
+from ..spans import profiles, trimmed_span
 from .grid import MARGIN, Grid
 from .layers import Layers
 
 OUTWARD = np.array([-1, -1, 1, 1])  # edges are left, top, right, bottom, in cells
-TAIL = 0.04  # share of the surface left beyond each edge, so that a hand does not stretch the box
+TAIL = 0.04  # share of the surface that may lie beyond each edge
 SMOOTHING = 0.1  # s
 GROWTH = 0.8  # what is added to the outline may be a neighbour; what is gone is surely gone
 LOOSE = 0.1  # share of the target by which a first box may stand off; half of any more is given up
@@ -20,11 +21,14 @@ LOOSE = 0.1  # share of the target by which a first box may stand off; half of a
 class Outline:
     def __init__(self, grid: Grid, first: Layers) -> None:
         self._grid = grid
-        self.edges = np.array([MARGIN, MARGIN, *(MARGIN + grid.cells)], float)
+        self.edges = self._whole = MARGIN + np.array([0.0, 0, *grid.cells])
         self._first = self._extent(self._solid(first) + grid.inside * first.nearer)
         slack = OUTWARD * (self.edges - self._first)
         excess = np.maximum(slack - LOOSE * np.tile(self._first[2:] - self._first[:2], 2), 0)
         self._resting = self.edges - OUTWARD * (np.minimum(slack, 0) + excess / 2)
+
+    def restart(self) -> None:
+        self.edges = self._resting = self._first = self._whole
 
     def fitted(self, layers: Layers, mask: np.ndarray, elapsed: float) -> np.ndarray:
         """The whole target's next edges. Where the camera cannot tell, `mask` stands in."""
@@ -37,15 +41,14 @@ class Outline:
         retreat = OUTWARD * (self._extent(mask) - self._extent(mask * ~covered))
         return edges - OUTWARD * np.maximum(retreat, 0)
 
-    def box(self, edges: np.ndarray, place: np.ndarray) -> Box:
-        rows, columns = self._grid.shape
-        pixels = self._grid.cell * (self._grid.focal / place[2])
-        corner = place[:2] + (edges[:2] - (columns / 2, rows / 2)) * pixels
+    def box(self, edges: np.ndarray, whole: Box) -> Box:
+        pixels = np.divide((whole.w, whole.h), self._grid.cells)
+        corner = (whole.x, whole.y) + (edges[:2] - MARGIN) * pixels
         return Box(*corner.tolist(), *(np.maximum(edges[2:] - edges[:2], 1) * pixels).tolist())
 
     def _solid(self, layers: Layers) -> np.ndarray:
         """Cells on the layer, less whatever runs on out of the patch, such as a holder's arm."""
-        solid = (layers.surface > 0.5).reshape(self._grid.shape)
+        solid = (layers.surface > 1 / 2).reshape(self._grid.shape)
         own = solid.copy()
         for kept, whole in (own, solid), (own.T, solid.T):
             kept[:MARGIN] &= ~whole[0]
@@ -54,12 +57,6 @@ class Outline:
 
     def _extent(self, surface: np.ndarray) -> np.ndarray:
         """Edges that ignore thin outliers, and are exact for a rectangle."""
-        image = surface.reshape(self._grid.shape)
-        edges = np.empty((2, 2))
-        for axis in (0, 1):
-            passed = (image.sum(axis) + 1e-4).cumsum()
-            shares = (TAIL * passed[-1], (1 - TAIL) * passed[-1])
-            low, high = np.interp(shares, passed, np.arange(1, len(passed) + 1)).tolist()
-            tail = (high - low) * TAIL / (1 - 2 * TAIL)
-            edges[:, axis] = low - tail, high + tail
-        return edges.ravel()
+        image = surface.reshape(self._grid.shape).astype(np.float32)
+        (left, right), (top, bottom) = (trimmed_span(passed, TAIL) for passed in profiles(image))
+        return np.array([left, top, right, bottom])

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...core.frame import DepthFrame
-from .appearance import Proposals
-from .grid import Grid
+from ..view import View
+from .appearance import Look
+from .grid import Grid, Window
 
-COLUMNS, ROWS = 160, 120
 UNMOVED = 0.4  # radii
-RULED_OUT = 6.0  # nats against a proposal that is wholly scenery
+RULED_OUT = 6.0  # nats against a sighting that is wholly scenery
+SHARES = 0.4, 0.8  # of a sighting that has not moved, between which it comes to be ruled out
+STRIDE = 3  # cells
 
 
 class Scenery:
-    def __init__(self, grid: Grid, frame: DepthFrame, target: np.ndarray) -> None:
-        self._grid, self._target = grid, target
-        self._snapshot = DepthFrame(frame.sample(frame.bounds, COLUMNS, ROWS), frame.stamp)
-        self._shrink = COLUMNS / frame.width, ROWS / frame.height
+    def __init__(self, view: View, target: Window) -> None:
+        self._view, self._cells, self._target = view, view.whole, target
 
-    def evidence(self, proposals: Proposals) -> np.ndarray:
-        """0 or less for each proposal. After the camera has moved, nothing matches and it is 0."""
-        grid, places, z = self._grid, proposals.places, proposals.places[:, 2:].astype(np.float32)
-        (u, v), (across, down) = grid.pixels(places), self._shrink
-        then = self._snapshot.sample_at((u + 0.5) * across - 0.5, (v + 0.5) * down - 0.5)
-        unmoved = np.abs((then - z) / grid.radius(z) - proposals.layers.relief) < UNMOVED
-        surface = proposals.layers.surface * grid.inside
-        share = (surface * unmoved).sum(axis=1) / (surface.sum(axis=1) + 1)
-        elsewhere = grid.separation(places, self._target[None])[:, 0] > 1
-        return -RULED_OUT * elsewhere * np.interp(share, (0.4, 0.8), (0, 1))
+    def evidence(self, view: View, grid: Grid, look: Look, radius: float) -> float:
+        """0 or less. Where the camera has moved by more than it knows, nothing matches."""
+        cells = np.flatnonzero(look.layers.surface * grid.inside > 1 / 2)[::STRIDE]
+        if not len(cells):
+            return 0.0
+        (u,), (v,) = grid.pixels(view, [look.window])
+        then = self._view.places(view.points(np.array([u, v, look.depth]).T[cells]))
+        box = self._target.box(self._view)
+        is_target = np.abs(then - self._target.place) < (box.w / 2, box.h / 2, 2 * radius)
+        change = np.abs(self._cells.depth_at(then[None])[0] - then[:, 2])
+        unmoved = np.count_nonzero((change < UNMOVED * radius) & ~is_target.all(axis=1))
+        return -RULED_OUT * float(np.interp(unmoved / len(cells), SHARES, (0, 1)))

@@ -9,89 +9,104 @@ import cv2
 import numpy as np
 
 from ...core.box import Box
-from ...core.frame import DepthFrame
-from .appearance import NATS_PER_SCORE
-from .grid import NEIGHBOURS, Grid
+from ..bodies import Place
+from ..cells import NEIGHBOURS
+from ..kalman import surprise
+from ..view import View
+from .appearance import Appearance
+from .extent import Extent
+from .grid import Window
 from .layers import split
-from .motion import surprise
-from .silhouette import Silhouette
+from .silhouette import NATS_PER_SCORE
 
+SIGMAS = 3.5  # that are searched
 MIN_REACH, MAX_REACH = 6, 36  # cells; the upper limit bounds the work in a frame
-SAME_DEPTH = 1e-3  # m, as a sigma
+ONE_LAYER = 0.45  # radii of sigma in depth, beyond which a nearer and a further layer are tried
+DEPTH_STEPS = 0.7, 1.5  # radii to those, at least and at most
+SAME_DEPTH, ANYWHERE = 1e-3, 100.0  # m, as sigmas
+ROUGH = 2.0  # cells, as a sigma
+PEAKS, HOPELESS = 3, 0.9  # the most, and how far below the best score one is not worth a look
+
+STRIP, STRIP_SAMPLES, ITSELF = (7.0, 0.5), (21, 4), slice(8, 13)  # in boxes, and in samples
+LEVEL_WITH, APART = 0.2, 0.8  # heights as a sigma, and least widths, of a look-alike beside it
+FRONT, FRONT_SAMPLES, LEAST_FRONT = (3.5, 0.7), 12, 1 / 16  # boxes, samples a side, their share
 CLOSE_IN_FRONT = -5, -0.9  # radii; an occluder nearer to the camera than this cannot be confused
-HOPELESS = 0.9  # how far below the best score a peak is not worth a closer look
 
 
 class Search:
-    def __init__(self, grid: Grid, silhouette: Silhouette) -> None:
-        self._grid, self._silhouette = grid, silhouette
+    """For one target in one view."""
 
-    def around(
-        self, frame: DepthFrame, place: np.ndarray, sigma: np.ndarray, count: int = 3
-    ) -> list[np.ndarray]:
+    def __init__(self, view: View, appearance: Appearance, extent: Extent) -> None:
+        self._view, self._extent = view, extent
+        self._grid, self._silhouette = appearance.grid, appearance.silhouette
+        self._cell = [
+            size / cells for size, cells in zip(extent.size, self._grid.cells, strict=True)
+        ]  # m
+
+    def around(self, place: Place, sigma: list[float], count: int = PEAKS) -> list[Place]:
         """Up to `count` places, best first, near one that is known to `sigma` (3,) metres."""
-        grid, z, sigma_z = self._grid, float(place[2]), float(sigma[2])
-        spread = (sigma[:2] / grid.cell).tolist()  # cells
-        reach = np.array([min(max(math.ceil(3.5 * s), MIN_REACH), MAX_REACH) for s in spread])
-        view, radius = grid.view(frame, place, reach), grid.radius(z)
-        step = min(max(sigma_z, 0.7 * radius), 1.5 * radius, z / 2)
-        steps = [0, -step, step] if sigma_z > 0.45 * radius else [0]
+        (u, v, z), radius = place, self._extent.radius(place[2])
+        spread = sigma[0] / self._cell[0], sigma[1] / self._cell[1]  # cells
+        reach = [min(max(math.ceil(SIGMAS * cells), MIN_REACH), MAX_REACH) for cells in spread]
+        depth = self._grid.surround(self._view, Window(place, self._extent.size), reach)
+        step = min(max(sigma[2], DEPTH_STEPS[0] * radius), DEPTH_STEPS[1] * radius, z / 2)
+        steps = [0, -step, step] if sigma[2] > ONE_LAYER * radius else [0]
 
         across, down = (
             np.square(np.arange(-cells, cells + 1, dtype=np.float32) / unit)
-            for cells, unit in zip(reach.tolist(), spread, strict=True)
+            for cells, unit in zip(reach, spread, strict=True)
         )
         scores = [
-            self._silhouette.score_shifts(split(view, z + dz, radius))
-            - surprise(across + (down[:, None] + (dz / sigma_z) ** 2)) / NATS_PER_SCORE
+            self._silhouette.score_shifts(split(depth, z + dz, radius))
+            - surprise(across + (down[:, None] + (dz / sigma[2]) ** 2)) / NATS_PER_SCORE
             for dz in steps
         ]
+        pixels = [
+            cell * focal / z for cell, focal in zip(self._cell, self._view.focal, strict=True)
+        ]
         places = []
-        for x, y in _peaks(reduce(np.maximum, scores), grid.cells // 2, count):
+        for x, y in _peaks(reduce(np.maximum, scores), [n // 2 for n in self._grid.cells], count):
             score, dz = max(zip(scores, steps, strict=True), key=lambda pair: pair[0][y, x])
-            peak = _summit(score[y], x), _summit(score[:, x], y)
-            shift = (peak - reach) * grid.cell * (grid.focal / z)
-            places.append(place + np.array([*shift, dz]))
+            right, lower = _summit(score[y], x) - reach[0], _summit(score[:, x], y) - reach[1]
+            places.append((u + right * pixels[0], v + lower * pixels[1], z + dz))
         return places
 
-    def at(self, frame: DepthFrame, place: np.ndarray) -> np.ndarray:
+    def at(self, place: Place) -> Place:
         """The best fit close to a rough place, at the same depth."""
-        return self.around(frame, place, np.array([*2 * self._grid.cell, SAME_DEPTH]), count=1)[0]
+        return self.around(place, [*(ROUGH * cell for cell in self._cell), SAME_DEPTH], count=1)[0]
 
-    def beside(self, frame: DepthFrame, place: np.ndarray) -> list[np.ndarray]:
+    def beside(self, place: Place) -> list[Place]:
         """Look-alikes at the same depth, as far to each side as the search can reach."""
-        box = self._grid.box(place)
-        strip = frame.sample(Box.around(*box.centre, 7 * box.w, 0.5 * box.h), 21, 4)
-        strip[:, 8:13] = 0  # the target itself
-        if (
-            np.count_nonzero((strip > 0) & (np.abs(strip - place[2]) < self._grid.radius(place[2])))
-            < 4
-        ):
+        box = Window(place, self._extent.size).box(self._view)
+        region = Box.around(*box.centre, STRIP[0] * box.w, STRIP[1] * box.h)
+        strip = self._view.frame.sample(region, *STRIP_SAMPLES)
+        strip[:, ITSELF] = 0
+        is_level = (strip > 0) & (np.abs(strip - place[2]) < self._extent.radius(place[2]))
+        if np.count_nonzero(is_level) < len(strip):
             return []
-        found = self.around(frame, place, np.array([100, 0.2 * self._grid.size[1], SAME_DEPTH]))
-        separation = self._grid.separation(place[None], np.array(found))[0]
-        return [found[index] for index in np.flatnonzero(separation > 0.8)]
+        found = self.around(place, [ANYWHERE, LEVEL_WITH * self._extent.size[1], SAME_DEPTH])
+        return [other for other in found if abs(other[0] - place[0]) > APART * box.w]
 
-    def in_front(self, frame: DepthFrame, place: np.ndarray) -> list[np.ndarray]:
+    def in_front(self, place: Place) -> list[Place]:
         """Whatever hides the target, or is about to, from close by."""
-        box, side = self._grid.box(place), 12
-        region = Box.around(*box.centre, 3.5 * box.w, 0.7 * box.h)  # clear of the floor
-        depth = frame.sample(region, side, side)
-        relief = (depth - place[2]) / self._grid.radius(place[2])
+        box, side = Window(place, self._extent.size).box(self._view), FRONT_SAMPLES
+        region = Box.around(*box.centre, FRONT[0] * box.w, FRONT[1] * box.h)  # clear of the floor
+        depth = self._view.frame.sample(region, side, side)
+        relief = (depth - place[2]) / self._extent.radius(place[2])
         close = (depth > 0) & (relief > CLOSE_IN_FRONT[0]) & (relief < CLOSE_IN_FRONT[1])
-        if (count := np.count_nonzero(close)) < side * side / 16:
+        if (count := np.count_nonzero(close)) < LEAST_FRONT * side**2:
             return []
         rear = np.sort(relief[close])[count * 2 // 3]
         rows, columns = np.nonzero(close & (np.abs(relief - rear) < 1))
-        u = region.x + (columns.mean() + 0.5) * region.w / side
-        v = region.y + (rows.mean() + 0.5) * region.h / side
-        return [self.at(frame, np.array([u, v, depth[rows, columns].mean()]))]
+        u = region.x + (float(columns.mean()) + 0.5) * region.w / side
+        v = region.y + (float(rows.mean()) + 0.5) * region.h / side
+        return [self.at((u, v, float(depth[rows, columns].mean())))]
 
 
-def _peaks(score: np.ndarray, spacing: np.ndarray, count: int) -> list[tuple[int, int]]:
+def _peaks(score: np.ndarray, spacing: list[int], count: int) -> list[tuple[int, int]]:
     """The highest local maxima that are over `spacing` (x, y) cells apart."""
     _, highest, _, (x, y) = cv2.minMaxLoc(score)
-    peaks, (wide, tall) = [(x, y)], spacing.tolist()
+    peaks, (wide, tall) = [(x, y)], spacing
     if count > 1:
         floor = np.float32(highest - HOPELESS)
         rest = np.where(score == cv2.dilate(score, NEIGHBOURS), score, floor)
@@ -110,4 +125,4 @@ def _summit(line: np.ndarray, index: int) -> float:
         return index
     before, peak, after = line[index - 1 : index + 2].tolist()
     bend = before - 2 * peak + after
-    return index + min(max((before - after) / (2 * bend), -0.5), 0.5) if bend < 0 else index
+    return index + min(max((before - after) / (2 * bend), -1 / 2), 1 / 2) if bend < 0 else index

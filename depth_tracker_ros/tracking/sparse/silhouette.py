@@ -15,8 +15,11 @@ OUT_OF_RANGE = -0.5  # a hole, where the background is all holes
 # And a cell off it, if the layer goes on there: a wall, or a larger object.
 SPILL = -1.5
 
+NATS_PER_SCORE = 10.0
+
 ATTACHED = 0.5  # weight of what goes with the target outside its box: an arm, shoulders
 CLEARANCE = 0.9  # radii by which the surface itself may come forward
+HOLLOW = 0.2  # radii behind its mean depth, from which that is measured at most
 PRESUMED = 0.7  # that a hidden part of the first box is the target
 ANCHOR = 0.4  # weight of the first frame, which stops drift
 HOLE_LEARNING = 0.3  # a hole may be empty space or a failed reading, so it teaches slowly
@@ -38,7 +41,7 @@ class Silhouette:
     @property
     def front(self) -> np.ndarray:
         """Relief at which a reading is an occluder. It is closer where the surface is known."""
-        return IN_FRONT + self.mask * (np.minimum(self.relief, 0.2) - CLEARANCE - IN_FRONT)
+        return IN_FRONT + self.mask * (np.minimum(self.relief, HOLLOW) - CLEARANCE - IN_FRONT)
 
     def score(self, layers: Layers) -> np.ndarray:
         """Agreement (n,) with n patches: about 1 if perfect, -1 for empty space."""
@@ -53,12 +56,14 @@ class Silhouette:
         sums = cv2.boxFilter(view.surface, -1, (columns, rows), anchor=(0, 0), normalize=False)
         return credit + SPILL / self.area * sums[: len(credit), : credit.shape[1]] - 1
 
-    def learn(self, layers: Layers, rate: float) -> None:
+    def learn(self, layers: Layers, rate: float, anchor_rate: float = 0.0) -> None:
         if self._unseen.any():
             self._first = np.where(self._unseen & ~layers.nearer, layers.surface, self._first)
             self._unseen = self._unseen & layers.nearer
         trust = np.where(layers.holes, np.float32(HOLE_LEARNING), ~layers.nearer)
         self._recent = self._recent + rate * trust * (layers.surface - self._recent)
+        if anchor_rate:
+            self._first = self._first + anchor_rate * trust * (layers.surface - self._first)
         self.relief = self.relief + rate * layers.surface * (layers.relief - self.relief)
         self.void += rate * (self._void(layers) - self.void)
         self._blend()

@@ -1,0 +1,127 @@
+"""Between the user's box and the target's body: the first window, and each reported box."""
+
+from __future__ import annotations
+
+import math
+
+from ...core.box import Box
+from ..bodies import Body
+from ..cells import BLANK_MARGIN
+from ..spans import Pair
+from ..surface import surface_depth
+from ..view import View
+from .extent import Extent, Fit
+from .grid import Window
+
+WIDTH_ERROR, HEIGHT_ERROR = 0.7, 0.44  # log ratios by which a box around a whole body may be off
+DEPTH_ERROR = 1.5  # radii
+ROUGH, MOSTLY = 1.25, 0.75  # such a box, enlarged by the first, holds this share of the body
+AT_EDGE = 0.04  # of the image's width
+
+TAIL, MORE = 0.18, 0.1  # a box holds a body's bulk by these quantiles, and this share more
+RIM = 0.5  # cells that a sensor loses along an outline
+TIGHT = 0.12  # log ratio by which a first box may be smaller and still mean the whole body
+MOST_SLIMMING = 0.18  # log ratio; beyond it a body is wider than its first box because it turned
+ARMS = 0.35  # of the first box's height: the width up to which it is taken to allow for limbs
+WIDENING = 0.6  # share of that allowance that is granted
+SIDEWAYS, HAIR = 0.4, 0.8  # shares of the first box's overhang that are kept: level, and on top
+MEMORY = 10.0  # s in which the first box gives way to the body
+
+
+def first_window(view: View, box: Box, uses_bodies: bool) -> tuple[Window, Body | None]:
+    """The target's body too, if it stands free. Then it repairs a rough box."""
+    z, (fx, fy) = surface_depth(view.frame, box), view.focal
+    window = Window((*box.centre, z), (box.w * z / fx, box.h * z / fy))
+    extent = Extent(window.size)
+    reach = box.w / 2, box.h / 2, DEPTH_ERROR * extent.radius(z)
+    inside = [
+        body
+        for body in (view.bodies if uses_bodies else ())
+        if all(abs(a - b) < r for a, b, r in zip(body.place, window.place, reach, strict=True))
+    ]
+    if not inside:
+        return window, None
+    fit = extent.fit(view, max(inside, key=lambda body: body.area), window.place)
+    errors = [abs(math.log(fit.window.size[axis] / window.size[axis])) for axis in (0, 1)]
+    is_alike = errors[view.upright] < HEIGHT_ERROR and max(errors) < WIDTH_ERROR
+    if is_alike and fit.showing > 1 / 2 and fit.body.share_inside(box.scaled(ROUGH)) > MOSTLY:
+        return fit.window, fit.body
+    return window, None
+
+
+def open_sides(view: View, box: Box) -> tuple[bool, bool]:
+    """Whether the target may be larger than a box at the image's edge: across, and down."""
+    frame, margin = view.frame, AT_EDGE * view.frame.width
+    across = box.x < margin or box.x + box.w > frame.width - margin
+    return across, box.y < margin or box.y + box.h > frame.height - margin
+
+
+class Framing:
+    """The box of a body: its bulk, less outstretched limbs, framed as the user framed it."""
+
+    def __init__(self, view: View, box: Box, window: Window, body: Body | None) -> None:
+        metres = [window.place[2] / focal for focal in view.focal]  # in a pixel
+        self._size = box.w * metres[0], box.h * metres[1]
+        self._is_open, self._time = open_sides(view, window.box(view)), view.time
+        self._offset, self._rounding = [0.0, 0.0], [(0.0, 0.0), (0.0, 0.0)]  # m, and pixels
+        if not body:
+            return
+        for axis, (start, end) in enumerate([(box.x, box.x + box.w), (box.y, box.y + box.h)]):
+            (low, high), cuts = _bulk(view, body, axis), body.cuts.edges[axis]
+            overhang = min(start - low, 0), max(end - high, 0)
+            if axis == view.upright and not cuts[view.top_end]:  # dark hair returns no reading
+                self._offset[axis] = HAIR * overhang[view.top_end] * metres[axis]
+            elif axis != view.upright and not any(cuts):
+                self._offset[axis] = SIDEWAYS * sum(overhang) * metres[axis]
+            # The first box knows better than the cells where within one of them an edge lies.
+            low, high = self._framed(view, body, axis)
+            if max(abs(start - low), abs(end - high)) <= view.cells.size[axis]:
+                self._rounding[axis] = start - low, end - high
+
+    def box(self, view: View, fit: Fit) -> Box:
+        spans = [self._framed(view, fit.body, axis) for axis in (0, 1)]
+        level = 1 - view.upright
+        spans[level] = _into_the_margin(view, fit, level, spans[level])
+        (left, right), (top, bottom) = spans
+        return Box(left, top, right - left, bottom - top)
+
+    def _framed(self, view: View, body: Body, axis: int) -> Pair:
+        kept, pixels = math.exp((self._time - view.time) / MEMORY), view.focal[axis] / body.place[2]
+        (low, high), (before, after) = _bulk(view, body, axis), self._rounding[axis]
+        scale = math.exp(kept * self._pull(view, body, axis, (high - low) / pixels))
+        # Feet are often left out of a box, so its height changes below.
+        anchor = (low, high)[view.top_end] if axis == view.upright else (low + high) / 2
+        moved = anchor + kept * self._offset[axis] * pixels
+        return moved + scale * (low - anchor) + before, moved + scale * (high - anchor) + after
+
+    def _pull(self, view: View, body: Body, axis: int, bulk: float) -> float:
+        """The log ratio by which the first box changes a `bulk` of so many metres."""
+        is_upright, given = axis == view.upright, self._size[axis]
+        if given > bulk:
+            width = min(given, ARMS * self._size[view.upright])
+            return (
+                0
+                if is_upright or any(body.cuts.edges[axis])
+                else WIDENING * max(math.log(width / bulk), 0)
+            )
+        if self._is_open[axis]:  # the first box could hold only a part
+            return 0.0
+        shortfall = min(math.log(given / bulk) + TIGHT, 0)
+        return shortfall if is_upright else max(shortfall, -MOST_SLIMMING)
+
+
+def _bulk(view: View, body: Body, axis: int) -> Pair:
+    (low, high), (first, last) = body.span(axis, TAIL), body.bounds[axis]
+    more, rim = MORE * (high - low), RIM * view.cells.size[axis]
+    return max(low - more, first - rim), min(high + more, last + rim)
+
+
+def _into_the_margin(view: View, fit: Fit, axis: int, span: Pair) -> Pair:
+    """A body that the image's blank margin cuts goes on in it."""
+    (low, high), (is_first_cut, is_last_cut) = span, fit.body.cuts.edges[axis]
+    whole = fit.window.size[axis] * view.focal[axis] / fit.body.place[2]
+    if is_first_cut and low < BLANK_MARGIN * view.pixels[axis]:
+        return min(low, high - whole), high
+    if is_last_cut and high > (1 - BLANK_MARGIN) * view.pixels[axis]:
+        return low, max(high, low + whole)
+    return span

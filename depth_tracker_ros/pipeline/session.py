@@ -15,15 +15,14 @@ from ..core.errors import FrameError, TargetError
 from ..core.frame import DepthFrame
 from ..core.result import Estimate, Result, State
 from ..core.settings import Settings
+from ..selection import Finder, object_at
 from .history import History
 from .readings import refuse_raw_disparity, unit_fault
-from .selection import nearest_object, object_at
 from .timeline import USUAL_PERIOD, Event, Tick, Timeline
 from .tracker import NO_TARGET, Tracker, check_area
 
 PENDING = "the target is pending: it starts when its frame arrives"
 REPEATED = "the camera repeats one image under one stamp; restart its driver"
-SEARCH_PERIOD = 0.5  # s between looks for the nearest object, which cost more than tracking
 SAME_MOMENT = 0.01  # s
 MAX_LEAD = 2.0  # s by which a box may come before its frame
 SAME_OBJECT = 0.6  # IoU
@@ -64,7 +63,7 @@ class Session:
         reason = PENDING if self._configured_is_due else NO_TARGET
         self.result = Result(State.IDLE, reason=reason)  # the newest
         self._lost_for = 0.0
-        self._since_search = math.inf
+        self._finder = Finder(settings.target)
 
     @property
     def pose_jumps(self) -> int:
@@ -93,7 +92,6 @@ class Session:
 
         elapsed = self.tick.elapsed
         self._lost_for = self._lost_for + elapsed if self.result.state is State.LOST else 0.0
-        self._since_search += elapsed
         try:
             self._choose_target(frame, tidy)
         except TargetError as error:
@@ -137,6 +135,7 @@ class Session:
     def apply(self, settings: Settings) -> None:
         """Take over the settings that may change while a track runs."""
         self._tracker.apply(settings)
+        self._finder.settings = settings.target
         self.settings = settings
 
     def _is_new(self, frame: DepthFrame, frame_id: str, arrival: float | None) -> bool:
@@ -193,7 +192,7 @@ class Session:
                 self._start_configured()
         elif self._configured_is_due and self._is_origin(frame):
             self._start_configured()
-        elif target.nearest and self._since_search >= SEARCH_PERIOD and self._wants_a_target():
+        elif target.nearest and self._wants_a_target():
             self._start_nearest(tidy)
 
     def _is_origin(self, frame: DepthFrame) -> bool:
@@ -215,13 +214,11 @@ class Session:
             self.set_point(*target.point)
 
     def _start_nearest(self, frame: DepthFrame) -> None:
-        if frame.has_readings:
-            self._since_search = 0.0
-        if box := nearest_object(frame, self.settings.target):
+        if boxes := self._finder.look(frame):
             with contextlib.suppress(TargetError):  # nobody asked for this box, so look again
-                self._start(_Request(lambda _: box))
+                self._start(_Request(lambda _: boxes[0]))
         if self.result.state is State.IDLE:
-            self._go_idle("no object fits target.region, target.band and target.size")
+            self._go_idle(self._finder.waiting_for)
 
     def _request(self, request: _Request) -> Result | None:
         if self._can_serve(request):
@@ -265,7 +262,7 @@ class Session:
         """The old box would be on whatever happens to be there now."""
         self._history.clear()
         self._pending = None
-        self._since_search = math.inf
+        self._finder.reset()
         self._go_idle(reason)
 
     def _go_idle(self, reason: str) -> None:

@@ -8,7 +8,7 @@ from depth_tracker_ros import Box, DepthFrame
 from depth_tracker_ros.core.errors import TargetError
 from depth_tracker_ros.core.settings.files import load_settings
 from depth_tracker_ros.core.settings.target import TargetSettings
-from depth_tracker_ros.pipeline.selection import nearest_object, object_at
+from depth_tracker_ros.selection.things import nearest_object, object_at
 from depth_tracker_ros.sources import open_source
 from depth_tracker_ros.sources.scenes import SCENES
 from support import wall

@@ -12,7 +12,7 @@ from ..core.result import Result, State
 from ..core.settings import Settings
 from ..pipeline.session import Session
 from ..pipeline.timeline import Event
-from ..pipeline.tracker import Tracker
+from ..pipeline.tracker import MultiTracker
 from .contenders import Contender, starts_by_itself
 from .peers import Peer
 from .records import UNNAMED
@@ -63,23 +63,22 @@ class _Several:
     """Each target is added at the first of its labels on which a track can start."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._trackers: dict[str, Tracker] = {}
+        self._tracker = MultiTracker(settings)
+        self._followed: set[str] = set()
 
     def prepare(self, sample: Sample) -> Work:
         return partial(self._process, sample)
 
     def _process(self, sample: Sample) -> list[Result]:
-        results, refusal = [t.update(sample.frame) for t in self._trackers.values()], ""
+        results, refusal = self._tracker.update(sample.frame), ""
         for target, box in sample.starts.items():
-            if target not in self._trackers:
+            if target not in self._followed:
                 try:
-                    results.append((tracker := Tracker(self._settings)).start(sample.frame, box))
-                    self._trackers[target] = tracker
+                    results.append(self._tracker.add(sample.frame, box))
+                    self._followed.add(target)
                 except TargetError as error:
                     refusal = str(error)
-        named = [replace(result, track_id=str(n)) for n, result in enumerate(results, 1)]
-        return named or [Result(State.IDLE, reason=refusal)]
+        return results or [Result(State.IDLE, reason=refusal)]
 
 
 class _Peers:

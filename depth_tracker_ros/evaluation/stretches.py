@@ -48,6 +48,7 @@ def verdict(track: Track, labels: Labels, comparison: Comparison, case: int) -> 
     frame, track_id = int(comparison.frame[case]), comparison.track_id[case]
     target, is_present = comparison.target[case], comparison.present[case]
     if not comparison.reported[case]:
+        track_id = {name: own for own, name in comparison.owners().items()}.get(target, track_id)
         return Still(frame, track_id, f"no box on {target or 'the target'}")
     if (overlap := comparison.overlap[case]) >= WRONG_IOU:
         return Still(frame, track_id, f"IoU {overlap:.2f}" + f" with {target}" * bool(target))
@@ -56,7 +57,7 @@ def verdict(track: Track, labels: Labels, comparison: Comparison, case: int) -> 
         return Still(frame, track_id, words)
     box = next(r.box for r in track[frame].results if r.box and r.track_id == track_id)
     overlap, other = best_overlap(box, labels[frame])
-    words = f"on {other}" if overlap >= WRONG_IOU else "on nobody who is labelled"
+    words = f"on {other}" if overlap >= WRONG_IOU else "on something else"
     if target:
         words += f", not on {target}" + ", who is absent" * (not is_present)
     elif overlap >= WRONG_IOU:

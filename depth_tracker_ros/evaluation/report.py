@@ -34,7 +34,7 @@ nav label { white-space: nowrap; cursor: pointer; } nav svg { vertical-align: mi
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px; }
 th, td { padding: 4px 10px; text-align: right; border-bottom: 1px solid #e9ecef; }
 tr > :first-child { text-align: left; white-space: nowrap; padding-left: 0; }
-th { font-size: 12px; vertical-align: bottom; overflow-wrap: anywhere; }
+th { font-size: 12px; vertical-align: bottom; }
 .stills { display: grid; grid-template-columns: repeat(auto-fill, minmax(250px, 1fr)); gap: 10px; }
 figure { margin: 0; font-size: 12px; } img { width: 100%; display: block; border-radius: 3px; }
 figure:focus { grid-column: span 2; grid-row: span 2; outline: none; }

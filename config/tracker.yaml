@@ -50,13 +50,31 @@
     # number from 0 to 10 (m).
     target.top: 0.0
 
-    # Loss after which `nearest` may start again, under a new id; 0 is never. Give a number from 0
-    # to 3600 (s).
+    # No track starts by itself while there are this many. Above 1, you choose the primary. Give a
+    # whole number from 1 to 64.
+    target.count: 1
+
+    # Loss after which a track that started by itself ends, unless it is the primary. Give a number
+    # from 0.1 to 3600 (s).
+    target.expire_after: 3.0
+
+    # Loss after which `nearest` or a detector may replace the primary target; 0 is never. Give a
+    # number from 0 to 3600 (s).
     target.restart_after: 0.0
 
     # The target's greatest speed, which sets the estimate's bounds. Give a number from 0.01 to 100
     # (m/s).
     target.max_speed: 3.0
+
+    # The classes whose boxes count and may start a track. With none, every box counts, and none on
+    # `~/candidates` starts one. Give a list of names.
+    # detector.classes: []
+
+    # A box with a lower score is ignored. Give a number from 0 to 1.
+    detector.min_score: 0.3
+
+    # The calibration of the detector's camera; empty if its boxes are in depth pixels. Give text.
+    detector.camera_info_topic: ""
 
     # `latest` skips frames to bound the latency; `all` keeps a backlog, for replay. Give one of
     # latest, all.

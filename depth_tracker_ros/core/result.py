@@ -66,3 +66,4 @@ class Result:
     reason: str = ""  # why there is no box or no position
     occlusion: Occlusion | None = field(default=None, compare=False, repr=False)
     estimate: Estimate | None = None  # present while lost too; None if idle or uncalibrated
+    class_id: str = ""  # as a detector calls it, if one has

@@ -18,6 +18,7 @@ from ..tracking.protocol import Match, Outcome
 from ..tracking.surface import is_featureless, surface_depth
 from ..tracking.view import View
 from .estimator import Estimator
+from .hindsight import Hindsight
 from .measurement import measure
 from .methods import METHODS, follower
 from .timeline import Event, Timeline
@@ -35,6 +36,7 @@ class MultiTracker:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._estimators: dict[str, Estimator] = {}  # by track id
+        self._hindsights: dict[str, Hindsight] = {}
         self._results: dict[str, Result] = {}  # on the last frame
         self._ids = itertools.count(1)
         self.apply(settings or Settings())
@@ -70,6 +72,7 @@ class MultiTracker:
         self._view = View(frame, self._odometry, 0.0, self._view)  # the last may have been narrowed
         self._follower.add(self._view, box, track_id)
         self._estimators[track_id] = Estimator(self._odometry)
+        self._hindsights[track_id] = Hindsight()
         eta = 0.0 if METHODS[self.settings.method.lower()].has_eta else None
         first = Match(box, surface_depth(frame, box), 1.0, eta)
         self._results[track_id] = self._result(frame, track_id, Outcome(State.TRACKING, first))
@@ -79,8 +82,16 @@ class MultiTracker:
         if track_id not in self._estimators:
             known = ", ".join(self._estimators) or "none"
             raise TargetError(f"there is no track {track_id!r}; the tracks are {known}")
-        del self._estimators[track_id], self._results[track_id]
+        del self._estimators[track_id], self._hindsights[track_id], self._results[track_id]
         self._follower.remove(track_id)
+
+    def correct(self, track_id: str, frame: DepthFrame, box: Box) -> None:
+        """A detector saw this target in `box` on a recent frame. Its boxes draw nearer to that."""
+        self._hindsights[track_id].correct(frame, box)
+
+    def hint(self, track_id: str, frame: DepthFrame, box: Box, is_vouched: bool = False) -> None:
+        """What is in `box` on a recent frame may be this lost target, or is said to be."""
+        self._hindsights[track_id].hint(frame, box, is_vouched)
 
     def update(self, frame: DepthFrame) -> list[Result]:
         """One result for each target, in the order in which they were added."""
@@ -103,7 +114,9 @@ class MultiTracker:
             return [self._lost(frame, track_id, fault) for track_id in self._estimators]
         self._view = View(frame, self._odometry, self._since_view, self._view)
         self._since_view = 0.0
-        return [self._result(frame, *item) for item in self._follower.step(self._view).items()]
+        hints = {key: past.hints(self._view.time) for key, past in self._hindsights.items()}
+        outcomes = self._follower.step(self._view, hints)
+        return [self._result(frame, *item) for item in outcomes.items()]
 
     def _begin(self, frame: DepthFrame) -> None:
         self._follower = follower(self.settings)
@@ -132,7 +145,7 @@ class MultiTracker:
         return ""
 
     def _result(self, frame: DepthFrame, track_id: str, outcome: Outcome) -> Result:
-        state, match = outcome
+        state, match = self._hindsights[track_id].note(self._view, outcome)
         if not match or state is State.LOST:
             eta = match.eta if match else None
             hidden = eta is not None and eta > self.settings.occlusion.lost

@@ -67,7 +67,8 @@ class Parameters:
         value = list(value) if isinstance(value, tuple) else value
         self._node.declare_parameter(name, value, _descriptor(declaration), ignore_override=True)
         if value == []:  # rclpy takes an empty list for one of bytes
-            self._node.set_parameters([Parameter(name, Parameter.Type.DOUBLE_ARRAY, [])])
+            kind = "DOUBLE_ARRAY" if declaration.length else "STRING_ARRAY"
+            self._node.set_parameters([Parameter(name, Parameter.Type[kind], [])])
 
     def _report_unknown(self, name: str) -> None:
         """Only a warning: a parameter file for `/**` also holds other nodes' parameters."""

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import State
 from ..core.settings import Settings
-from .protocol import BLACKOUT, Match, Method, Outcome, Recovery
+from .protocol import BLACKOUT, Hint, Match, Method, Outcome, Recovery
 from .view import View
 
 SURE = 0.6  # confidence above which even a hidden target needs no search
@@ -21,7 +23,7 @@ class StateMachine:
         self.settings = settings
         self.state = State.TRACKING
 
-    def step(self, frame: DepthFrame, elapsed: float) -> Match | None:
+    def step(self, frame: DepthFrame, elapsed: float, hints: Sequence[Hint] = ()) -> Match | None:
         """Advance by one frame. The match is a measurement only if `state` is not lost."""
         if elapsed > BLACKOUT:
             self.state = State.LOST
@@ -29,8 +31,10 @@ class StateMachine:
         self.state = judge(match, self.state, self.settings)
 
         located = match and match.confidence > SURE
-        if self.state is State.LOST and self.recovery and not located:
-            boxes = self.recovery.propose(frame)
+        if self.state is State.LOST and not located:
+            boxes = np.reshape([tuple(hint.box) for hint in hints if hint.is_vouched], (-1, 4))
+            if self.recovery and not len(boxes):
+                boxes = self.recovery.propose(frame)
             found = self.method.verify(frame, boxes) if len(boxes) else None
             if (state := judge(found, self.state, self.settings)) is not State.LOST:
                 match, self.state = found, state
@@ -61,11 +65,11 @@ class Separately:
     def remove(self, key: str) -> None:
         del self._machines[key]
 
-    def step(self, view: View) -> dict[str, Outcome]:
+    def step(self, view: View, hints: Mapping[str, Sequence[Hint]]) -> dict[str, Outcome]:
         outcomes = {}
         for key, machine in self._machines.items():
             machine.settings = self.settings
-            match = machine.step(view.frame, view.elapsed)
+            match = machine.step(view.frame, view.elapsed, hints[key])
             outcomes[key] = Outcome(machine.state, match)
         return outcomes
 

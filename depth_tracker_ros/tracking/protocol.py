@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
@@ -31,6 +32,15 @@ class Outcome(NamedTuple):
     match: Match | None  # a measurement only if the state is not lost
 
 
+class Hint(NamedTuple):
+    """Where a detector saw something that may be a lost target."""
+
+    box: Box
+    point: list[float]  # in the world
+    time: float  # of the view that it was seen in
+    is_vouched: bool  # the detector says that it is the same thing
+
+
 class Follower(Protocol):
     """Follows any number of targets, each under a key."""
 
@@ -41,7 +51,7 @@ class Follower(Protocol):
 
     def remove(self, key: str) -> None: ...
 
-    def step(self, view: View) -> dict[str, Outcome]: ...
+    def step(self, view: View, hints: Mapping[str, Sequence[Hint]]) -> dict[str, Outcome]: ...
 
 
 BLACKOUT = 0.5  # s between frames, in which things may have changed places unseen

@@ -13,7 +13,7 @@ from ..errors import SettingError
 
 @dataclass(frozen=True)
 class Declaration:
-    """One setting. Its type is its default's: bool, int, float, str or a tuple of floats."""
+    """One setting. Its type is its default's: bool, int, float, str or a tuple."""
 
     default: Any
     help: str
@@ -21,7 +21,7 @@ class Declaration:
     low: float = -math.inf
     high: float = math.inf
     choices: tuple[str, ...] = ()
-    length: int = 0  # of a tuple, which may also be empty if its default is
+    length: int = 0  # of a tuple of floats, which may be empty if its default is; 0 for names
     live: bool = False  # may change while a track runs
 
     @property
@@ -33,7 +33,7 @@ class Declaration:
             int: f"a whole number{span}",
             float: f"a number{span}",
             str: f"one of {', '.join(self.choices)}" if self.choices else "text",
-            tuple: f"{self.length} numbers{span}",
+            tuple: f"{self.length} numbers{span}" if self.length else "a list of names",
         }[type(self.default)]
 
     def checked(self, name: str, value: Any) -> Any:
@@ -47,6 +47,8 @@ class Declaration:
     def _convert(self, value: Any) -> Any:
         if isinstance(self.default, bool):
             return {"true": True, "false": False}[str(value).strip().lower()]
+        if isinstance(self.default, tuple) and not self.length:
+            return _names(value)
         if isinstance(self.default, tuple):
             items = re.findall(r"[^\s,;()\[\]]+", value) if isinstance(value, str) else list(value)
             if len(items) != self.length and (items or self.default):
@@ -69,6 +71,14 @@ class Declaration:
         ):
             raise ValueError
         return number
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    """A name may have spaces, as `cell phone`, or be a number, as many detectors' classes are."""
+    items = re.split(r"[,;()\[\]]", str(value)) if isinstance(value, (str, int)) else list(value)
+    if any(isinstance(item, bool) or not isinstance(item, (str, int)) for item in items):
+        raise TypeError
+    return tuple(filter(None, (str(item).strip(" \t'\"") for item in items)))
 
 
 def setting(default: Any, help: str, **details: Any) -> Any:

@@ -55,9 +55,24 @@ class TargetSettings(Group):
         high=10,
         live=True,
     )
+    count: int = setting(
+        1,
+        "No track starts by itself while there are this many. Above 1, you choose the primary.",
+        low=1,
+        high=64,
+        live=True,
+    )
+    expire_after: float = setting(
+        3.0,
+        "Loss after which a track that started by itself ends, unless it is the primary.",
+        unit="s",
+        low=0.1,
+        high=3600,
+        live=True,
+    )
     restart_after: float = setting(
         0.0,
-        "Loss after which `nearest` may start again, under a new id; 0 is never.",
+        "Loss after which `nearest` or a detector may replace the primary target; 0 is never.",
         unit="s",
         low=0,
         high=3600,

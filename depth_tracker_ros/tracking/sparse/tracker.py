@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import ClassVar
 
 from ...core.box import Box
 from ...core.settings import Settings
-from ..protocol import Outcome, Recovery
+from ..protocol import Hint, Outcome, Recovery
 from ..view import View
 from .assignment import Assignment
 from .attention import attend
 from .bystanders import Bystanders
+from .hints import take_hints
 from .measurement import measure
 from .target import Target
 
@@ -35,14 +37,15 @@ class SparseTracker:
     def remove(self, key: str) -> None:
         self._bystanders.forget(self._targets.pop(key))
 
-    def step(self, view: View) -> dict[str, Outcome]:
+    def step(self, view: View, hints: Mapping[str, Sequence[Hint]]) -> dict[str, Outcome]:
         targets = list(self._targets.values())
         if looks_around := view.time - self._looked_around >= LOOK_AROUND:
             self._looked_around = view.time
 
         # Predict where each track is, or can be hiding, and attend to that part of the image.
-        for target in targets:
+        for key, target in self._targets.items():
             target.track.predict(view)
+            take_hints(view, target.track, hints[key], self._bystanders.known)
         present = attend(view, targets, self._bystanders.known, looks_around)
         self._bystanders.predict(view, present, targets)
 

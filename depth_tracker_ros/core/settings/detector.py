@@ -1,0 +1,23 @@
+"""Settings of a detector that runs beside the tracker."""
+
+from dataclasses import dataclass
+
+from .schema import Group, setting
+
+
+@dataclass(frozen=True)
+class DetectorSettings(Group):
+    prefix = "detector."
+
+    classes: tuple[str, ...] = setting(
+        (),
+        "The classes whose boxes count and may start a track. With none, every box counts, and "
+        "none on `~/candidates` starts one.",
+        live=True,
+    )
+    min_score: float = setting(
+        0.3, "A box with a lower score is ignored.", low=0, high=1, live=True
+    )
+    camera_info_topic: str = setting(
+        "", "The calibration of the detector's camera; empty if its boxes are in depth pixels."
+    )

@@ -12,6 +12,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Track.msg
   msg/TrackArray.msg
   msg/TrackerStatus.msg
+  srv/ChooseTrack.srv
   srv/SetTarget.srv
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs
 )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.frame import DepthFrame
-from ..core.result import Result
+from ..core.result import Result, of_targets
 from ..core.settings import Settings
 from ..core.settings.files import NODE_NAME
 from ..drawing.overlay import draw
@@ -25,13 +25,14 @@ class Step(NamedTuple):
     number: int  # of the frame in its source
     entry: Entry
     frame: DepthFrame | None  # None if it was unusable
-    results: list[Result]  # one for each target, the primary first; or one that says why not
+    results: list[Result]  # one for each target, after the primary's or an idle one
     in_world: bool = False  # whether the estimates are
     is_repeat: bool = False  # of an image that was tracked already, whose results these are
 
     @property
     def result(self) -> Result:
-        return self.results[0]
+        """The primary target's, or else the oldest one's, or else idle."""
+        return of_targets(self.results)[0]
 
 
 Sink = Callable[[Step], object]

@@ -35,6 +35,7 @@ class Summary:
         self.notes = Notes()
         self.first_box = self._first_reason = ""
         self._seconds: Counter[str] = Counter()
+        self._track_ids: set[str] = set()
         self._last: Step | None = None
         self._began = time.perf_counter()
 
@@ -47,6 +48,7 @@ class Summary:
         self.notes.add(step.number, step.entry.placement.fault)
         self._first_reason = self._first_reason or result.reason
         self._last = step
+        self._track_ids.update(each.track_id for each in step.results if each.track_id)
         if result.box and not self.first_box:
             self.first_box = f"{result.box} on frame {step.number}"
         was_dropped = self.first_box and result.state is State.IDLE
@@ -69,6 +71,8 @@ class Summary:
             "speed": f"{total / wall:.0f} frames a second, with reading and writing",
             "first box": self.first_box,
         }
+        if len(self._track_ids) > 1:
+            facts["tracks"] = str(len(self._track_ids))
         for state in (*map(str, State), "skipped"):
             if count := self.frames[state]:
                 seconds = self._seconds[state] / SECOND

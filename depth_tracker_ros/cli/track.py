@@ -13,8 +13,9 @@ from typing import Any
 import click
 
 from .. import __version__
+from ..core.box import Box
 from ..core.errors import FrameError, TargetError
-from ..core.settings import Settings
+from ..core.settings import DECLARATIONS, Settings
 from ..core.settings.files import dump_settings
 from ..messages.header import SECOND
 from ..pipeline.session import OtherCameraError, Session
@@ -22,6 +23,7 @@ from ..pipeline.timeline import Event
 from ..sources import DamageError, Entry, Source
 from ..sources.placing import place, tap_transforms
 from ..sources.source import between
+from .detections import DetectorReplay
 from .options import (
     PATH,
     config_files,
@@ -38,15 +40,22 @@ from .summary import Summary, frame_fault
 from .terminal import print_facts, progress
 
 
-@click.command(short_help="Follow one object through a recording.")
-@click.option("--box", metavar="X,Y,W,H", help="The target in the first frame, in pixels.")
+@click.command(short_help="Follow objects through a recording.")
+@click.option(
+    "--box",
+    "boxes",
+    metavar="X,Y,W,H",
+    multiple=True,
+    help="A target in the first frame, in pixels. Repeat it for more.",
+)
 @click.option("--point", metavar="X,Y", help="Start on the object under this pixel.")
 @click.option("--nearest", is_flag=True, help="Start on the nearest object.")
 @click.option("--region", metavar="X,Y,W,H", help="Where --nearest looks, in shares of the image.")
 @click.option("--band", metavar="NEAR,FAR", help="Metres between which --nearest looks.")
+@click.option("--detections", metavar="TOPIC", help="A detector's boxes in the bag.")
 @time_option("--start", 0.0, "Begin this long after the first frame.")
 @time_option("--end", math.inf, "Stop this long after the first frame.")
-@click.option("--csv", type=PATH, metavar="FILE", help="Write a row for every frame.")
+@click.option("--csv", type=PATH, metavar="FILE", help="Write a row for every target and frame.")
 @click.option("--video", type=PATH, metavar="FILE", help="Write an overlay: .webm or .mp4.")
 @click.option("--bag", type=PATH, metavar="FOLDER", help="Write the node's topics as a ROS 2 bag.")
 @force_option
@@ -55,6 +64,8 @@ from .terminal import print_facts, progress
 def track(
     source: Source,
     settings: Settings,
+    boxes: tuple[str, ...],
+    detections: str | None,
     start: float,
     end: float,
     csv: Path | None,
@@ -63,18 +74,24 @@ def track(
     force: bool,
     **target: Any,
 ) -> None:
-    """Follow one object through SOURCE: a bag, a folder, or a scene such as demo."""
+    """Follow objects through SOURCE: a bag, a folder, or a scene such as demo."""
     if end < start:
         raise click.UsageError(f"--end {end:g} is before --start {start:g}.")
-    settings = _with_target(settings, source, start, **target)
-    reading = {"input.depth_scale": source.stated_scale, "input.history": 0}  # no box comes late
+    settings = _with_options(settings, box=next(iter(boxes), None), **target)
+    replay = DetectorReplay(source, detections, settings) if detections else None
+    if not (replay and replay.starts_tracks):
+        settings = _with_target(settings, source, start)
+    history = settings.input.history if replay else 0  # else no box comes late
+    reading = {"input.depth_scale": source.stated_scale, "input.history": history}
     session = Session(settings.with_values(reading))
+    for text in boxes[1:]:
+        session.add_target(Box(*DECLARATIONS["target.box"].checked("--box", text) or (0,) * 4))
     written = [path for path in (csv, video, bag) if path]
     summary, damage = Summary(source, settings.world_frame), None
 
     with Outputs(source.files + config_files(), force) as outputs, ExitStack() as stack:
         sinks: list[Sink] = [summary.add]
-        recording = source.recording()
+        recording = replay.recording(session) if replay else source.recording()
         if csv:
             sinks.append(stack.enter_context(csv_sink(outputs.add(csv), settings.world_frame)))
         if video:
@@ -108,10 +125,8 @@ def track(
         raise damage
 
 
-def _with_target(
-    settings: Settings, source: Source, start: float, nearest: bool, **options: str | None
-) -> Settings:
-    """The options' target, or else the settings', or else the source's own first box."""
+def _with_options(settings: Settings, nearest: bool, **options: str | None) -> Settings:
+    """A target in the options replaces that of the settings."""
     values: dict[str, Any] = given(options)
     if nearest or values.keys() & {"region", "band"}:
         if values.keys() & {"box", "point"}:
@@ -122,13 +137,19 @@ def _with_target(
     if values:
         values = {"box": (), "point": ()} | values
         settings = settings.with_values({f"target.{name}": values[name] for name in values})
+    return settings
+
+
+def _with_target(settings: Settings, source: Source, start: float) -> Settings:
+    """The source's own first box, unless the settings find a target."""
     if settings.target.box or settings.target.point or settings.target.nearest:
         return settings
     if source.first_box and not start:
         return settings.with_values({"target.box": tuple(source.first_box)})
     cause = "the source's box is for frame 0, not for --start" if source.first_box else "no target"
     raise TargetError(
-        f"{cause}; give --box X,Y,W,H, --point X,Y or --nearest "
+        f"{cause}; give --box X,Y,W,H, --point X,Y or --nearest, or detector.classes for "
+        "--detections "
         "(`info --snapshot frame.png` saves a frame to read pixels from)"
     )
 
@@ -141,21 +162,23 @@ def _run(
     for number, entry in entries:
         try:
             frame = entry.read()
-            result = session.process(frame, entry.frame_id, entry.time / SECOND)
+            session.process(frame, entry.frame_id, entry.time / SECOND)
         except OtherCameraError as error:
             summary.notes.add(number, str(error))
         except FrameError as error:
             reason, silence = f"skipped: {error}", max(entry.time - last_used, 0) / SECOND
-            result = replace(session.result_after(silence, reason), reason=reason)
-            yield Step(number, entry, None, [result])
+            unseen = session.results_after(silence, reason)
+            yield Step(number, entry, None, [replace(result, reason=reason) for result in unseen])
         else:
             last_used = entry.time
             summary.notes.add(number, frame_fault(frame, session.unit_fault))
+            for refusal in session.refusals:
+                summary.notes.add(number, refusal)
             yield Step(
                 number,
                 entry,
                 frame,
-                [result],
+                session.results,
                 in_world=session.camera_pose is not None,
                 is_repeat=session.tick.event is Event.REPEAT,
             )

@@ -30,6 +30,11 @@ class Box:
         return self.x + self.w / 2, self.y + self.h / 2
 
     @property
+    def edges(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom."""
+        return self.x, self.y, self.x + self.w, self.y + self.h
+
+    @property
     def area(self) -> float:
         return self.w * self.h
 

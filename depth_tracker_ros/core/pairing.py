@@ -32,7 +32,7 @@ class Pairing(Generic[Image]):
         """`expects_tf`: `/tf` has a publisher, so the first image waits for its first message."""
         self.expects_tf = expects_tf
         self._world_frame = world_frame
-        self._tree = TransformTree()
+        self.tree = TransformTree()
         self._waiting: deque[tuple[Image, _Waiting]] = deque()
         self._is_first = True
 
@@ -46,7 +46,7 @@ class Pairing(Generic[Image]):
 
     def add_transforms(self, transforms: Iterable[Transform]) -> None:
         for transform in transforms:
-            self._tree.add(transform)
+            self.tree.add(transform)
 
     def add_image(self, image: Image, frame_id: str, stamp: int, now: int) -> None:
         self._waiting.append((image, _Waiting(frame_id, stamp, now + MAX_WAIT, self._is_first)))
@@ -56,7 +56,7 @@ class Pairing(Generic[Image]):
         """The images that wait no longer. With no `now` the recording is over, so that is all."""
         while self._waiting:
             image, (frame_id, stamp, deadline, is_first) = self._waiting[0]
-            placement = self._tree.place(frame_id, stamp, self._world_frame)
+            placement = self.tree.place(frame_id, stamp, self._world_frame)
             may_join = is_first and self.expects_tf and not placement.is_joined
             has_time = now is not None and now <= deadline and len(self) <= MAX_WAITING
             if has_time and self._world_frame and (placement.may_come or may_join):

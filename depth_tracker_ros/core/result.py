@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -67,3 +68,8 @@ class Result:
     occlusion: Occlusion | None = field(default=None, compare=False, repr=False)
     estimate: Estimate | None = None  # present while lost too; None if idle or uncalibrated
     class_id: str = ""  # as a detector calls it, if one has
+
+
+def of_targets(results: Sequence[Result]) -> list[Result]:
+    """Without the idle one that stands for a missing primary target, unless it is alone."""
+    return [result for result in results if result.state is not State.IDLE] or list(results)

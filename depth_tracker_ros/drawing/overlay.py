@@ -51,7 +51,7 @@ def draw(frame: DepthFrame, results: Result | Sequence[Result]) -> np.ndarray:
             outline(image, box, STATE_COLOURS[target.state])
             pen.write(name, (box.centre[0], box.y - 12 * pen.unit), STATE_COLOURS[target.state])
         draw_estimate(pen, frame, target, name)
-    _status(image, targets[0] if targets else Result(State.IDLE), pen.unit)
+    _status(image, targets[0] if targets else Result(State.IDLE), len(targets) - 1, pen.unit)
     return image
 
 
@@ -94,7 +94,7 @@ def _tint(image: np.ndarray, occlusion: Occlusion) -> None:
     patch[:] = cv2.copyTo(cv2.transform(patch, blend), covered.astype(np.uint8), patch.copy())
 
 
-def _status(image: np.ndarray, result: Result, unit: float) -> None:
+def _status(image: np.ndarray, result: Result, others: int, unit: float) -> None:
     """A strip along the top: the state, a gauge of η, the confidence and the distance."""
     colour = STATE_COLOURS[result.state]
 
@@ -107,7 +107,10 @@ def _status(image: np.ndarray, result: Result, unit: float) -> None:
 
     image[: round(30 * unit)] //= 4
     cv2.circle(image, at(16, 15), round(6 * unit), colour, cv2.FILLED, cv2.LINE_AA)
-    write(result.state.value.replace("_", " "), 30, colour)
+    if result.state is State.IDLE and others > 0:
+        write(f"{others} followed, and no primary target", 30, colour)
+    else:
+        write(result.state.value.replace("_", " "), 30, colour)
     if result.eta is not None:
         write(f"eta {result.eta:.2f}", 190)  # OpenCV's fonts have no Greek
         cv2.rectangle(image, at(274, 11), at(364, 19), (90, 90, 90), cv2.FILLED)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Protocol
 
 from ..core.errors import FrameError, TargetError
-from ..core.result import Result, State
+from ..core.result import Result, State, of_targets
 from ..core.settings import Settings
 from ..pipeline.session import Session
 from ..pipeline.timeline import Event
@@ -49,14 +49,15 @@ class _Pipeline:
     def _process(self, sample: Sample) -> list[Result]:
         session = self._session
         try:
-            result = session.process(sample.frame, sample.frame_id, sample.arrival)
+            session.process(sample.frame, sample.frame_id, sample.arrival)
         except FrameError as error:
             if session.tick.event is not Event.REPEAT:
                 raise
             reason, silence = f"skipped: {error}", max(sample.arrival - self._last_used, 0)
-            return [replace(session.result_after(silence, reason), reason=reason)]
+            unseen = of_targets(session.results_after(silence, reason))
+            return [replace(result, reason=reason) for result in unseen]
         self._last_used = sample.arrival
-        return [result]
+        return of_targets(session.results)
 
 
 class _Several:

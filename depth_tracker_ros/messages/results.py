@@ -66,17 +66,19 @@ def result_messages(
     """The messages that are due for one image, by topic. The status comes last.
 
     The first result is the primary target's, or idle. `world_frame` is empty if the image had no
-    pose.
+    pose. `class_id` is for those to which no detector has given one.
     """
     primary, messages = results[0], {}
     in_2d, in_3d = [], []
     for result in results:
         if result.box is not None:
-            in_2d.append(_detection_2d(new, header, result, result.box, class_id))
+            in_2d.append(
+                _detection_2d(new, header, result, result.box, result.class_id or class_id)
+            )
             if result.position is not None:
                 in_3d.append(_detection_3d(new, in_2d[-1], result))
     tracks = [
-        track_message(new, result, estimate_in(result, world_frame), class_id)
+        track_message(new, result, estimate_in(result, world_frame), result.class_id or class_id)
         for result in results
         if result.state is not State.IDLE
     ]

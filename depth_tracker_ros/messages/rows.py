@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..core.result import Estimate, Result, State
+from ..core.result import Estimate, Result, State, of_targets
 
 ESTIMATE = ("world_x", "world_y", "world_z", "vel_x", "vel_y", "vel_z", "unseen", "world_frame")
 COLUMNS = (
@@ -20,7 +20,7 @@ def result_rows(
     """A row for each target, or one idle row. A cell with no value is empty."""
     return [
         [str(index), f"{stamp:.6f}", *_measured(result), *_estimated(result.estimate, world_frame)]
-        for result in results or [Result(State.IDLE)]
+        for result in of_targets(results) or [Result(State.IDLE)]
     ]
 
 

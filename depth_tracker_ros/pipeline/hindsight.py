@@ -57,7 +57,9 @@ class Hindsight:
         moment = self._moment(frame)
         if not (moment and (own := moment.box) and own.area):
             return
-        offsets = OUTWARDS * (_edges(box.intersection(frame.bounds)) - _edges(own)) / _sides(own)
+        offsets = (
+            OUTWARDS * np.subtract(box.intersection(frame.bounds).edges, own.edges) / _sides(own)
+        )
         deviation = offsets.clip(*MOST_OFFSET) - self._mean
         if self._count:
             self._variance += (deviation**2 - self._variance) / (self._count + USUAL_WEIGHT)
@@ -84,13 +86,9 @@ class Hindsight:
     def _corrected(self, view: View, match: Match) -> Match:
         box = match.box.intersection(view.frame.bounds)
         kept = math.exp((self._corrected_at - view.time) / FADING_TIME)
-        edges = _edges(box) + kept * OUTWARDS * self._offsets * _sides(box)
+        edges = box.edges + kept * OUTWARDS * self._offsets * _sides(box)
         left, top, right, bottom = edges.tolist()
         return replace(match, box=Box(left, top, right - left, bottom - top))
-
-
-def _edges(box: Box) -> np.ndarray:
-    return np.array([box.x, box.y, box.x + box.w, box.y + box.h])
 
 
 def _sides(box: Box) -> np.ndarray:

@@ -10,23 +10,34 @@ from ..core.frame import DepthFrame
 
 MAX_FRAMES = 600
 MAX_BYTES = 256 * 2**20
+SAME_MOMENT = 0.01  # s
+MAX_LEAD = 2.0  # s by which a box may come before its frame
 MAX_OFFSET = 0.1  # s; a detector's camera is not synchronous with ours, and we may skip frames
 
 
 class History:
-    """Frames in order of arrival, each with the box that the current track had on it.
+    """Frames in order of arrival, each with the boxes that the tracks had on it.
 
     A frame's own stamp is on a clock that only rises. It is found by its camera's stamp.
     """
 
     def __init__(self) -> None:
-        self._boxes: dict[DepthFrame, Box | None] = {}
+        self._boxes: dict[DepthFrame, dict[str, Box]] = {}
         self._frames: deque[DepthFrame] = deque()
         self._stamps: deque[float] = deque()
 
     @property
-    def newest_stamp(self) -> float | None:
-        return self._stamps[-1] if self._stamps else None
+    def newest_stamp(self) -> float:
+        return self._stamps[-1]
+
+    def has_reached(self, stamp: float) -> bool:
+        """Whether a box need wait no longer. One far ahead is on another clock, to be refused."""
+        if not self._stamps:
+            return False
+        return not (stamp and SAME_MOMENT < stamp - self.newest_stamp <= MAX_LEAD)
+
+    def holds(self, stamp: float) -> bool:
+        return any(abs(kept - stamp) <= MAX_OFFSET for kept in self._stamps)
 
     def add(self, frame: DepthFrame, stamp: float, seconds: float) -> None:
         """Keep `frame` under its camera's `stamp`, and drop what is more than `seconds` older."""
@@ -42,10 +53,10 @@ class History:
             self._stamps.popleft()
             self._boxes.pop(frames.popleft(), None)
 
-    def since(self, stamp: float | None) -> list[DepthFrame]:
-        """The frame nearest to `stamp` and all that came after it; the newest for None."""
+    def since(self, stamp: float) -> list[DepthFrame]:
+        """The frame nearest to `stamp` and all that came after it; the newest for zero."""
         frames, stamps = list(self._frames), list(self._stamps)
-        if stamp is None:
+        if not stamp:
             return frames[-1:]
         index = min(range(len(stamps)), key=lambda i: abs(stamps[i] - stamp))
         if abs(stamps[index] - stamp) > MAX_OFFSET:
@@ -56,16 +67,19 @@ class History:
             )
         return frames[index:]
 
-    def box_on(self, frame: DepthFrame) -> Box | None:
-        return self._boxes.get(frame)
+    def boxes_on(self, frame: DepthFrame) -> dict[str, Box]:
+        """By track id."""
+        return self._boxes.get(frame, {})
 
-    def note_box(self, frame: DepthFrame, box: Box | None) -> None:
-        self._boxes[frame] = box
+    def note_boxes(self, frame: DepthFrame, boxes: dict[str, Box]) -> None:
+        self._boxes[frame] = self.boxes_on(frame) | boxes
 
-    def forget_boxes(self) -> None:
-        self._boxes.clear()
+    def forget_boxes(self, *track_ids: str) -> None:
+        for boxes in self._boxes.values():
+            for track_id in track_ids:
+                boxes.pop(track_id, None)
 
     def clear(self) -> None:
         self._frames.clear()
         self._stamps.clear()
-        self.forget_boxes()
+        self._boxes.clear()

@@ -41,7 +41,9 @@ class Inbox:
         self._keeps_all = settings.input.queue == "all"
         self._pace = min(settings.input.replay_rate or 1, 1)  # a slow replay's poses are as slow
         self._pairing: Pairing[tuple[Any, float]] = Pairing(settings.world_frame)
-        self._tf = TfInput(node, self._pairing, self._work) if settings.world_frame else None
+        self.tf_tree = self._pairing.tree
+        needs_tf = settings.world_frame or settings.detector.camera_info_topic
+        self._tf = TfInput(node, self._pairing, self._work) if needs_tf else None
         self._alarm = node.create_timer(
             1, self._work, clock=Clock(clock_type=ClockType.STEADY_TIME)
         )

@@ -72,6 +72,7 @@ class DepthInput:
             node, settings, message_class(self._type), self._track, lambda: self.flow.cost
         )
         self.images, self.backlog = self._inbox.images, self._inbox.backlog
+        self.tf_tree = self._inbox.tf_tree
 
     @property
     def is_lossless(self) -> bool:

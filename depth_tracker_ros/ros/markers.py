@@ -39,7 +39,7 @@ def marker_array(
         box, label = (_removal(header, "target", 2 * index + part) for part in range(2))
         arrow = _removal(framed, "velocity", index)
         ring, caption = (_removal(framed, "unseen", 2 * index + part) for part in range(2))
-        name = f"{class_id} {result.track_id}"
+        name = f"{result.class_id or class_id} {result.track_id}"
         if result.position and result.size:
             _show_measurement(box, label, result.position, result.size, result.state, name)
         if estimate := measured_estimate(result, world_frame):

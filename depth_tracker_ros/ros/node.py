@@ -16,6 +16,7 @@ from ..core.frame import DepthFrame
 from ..core.result import Result
 from ..pipeline.session import REPEATED, Session
 from ..pipeline.timeline import Event, Tick
+from .detector import DetectorInput
 from .health import Health
 from .input import DepthInput
 from .launching.plan import PACKAGE, large_image_profile
@@ -44,6 +45,8 @@ class TrackerNode(SturdyLifecycleNode):
         check_topic(self, "depth_topic", settings.depth_topic)
         if settings.camera_info_topic:
             check_topic(self, "camera_info_topic", settings.camera_info_topic)
+        if topic := settings.detector.camera_info_topic:
+            check_topic(self, "detector.camera_info_topic", topic)
         self._session = Session(settings, self._ids)
         self._output = undo.enter_context(closing(Output(self, settings)))
         self._health = undo.enter_context(closing(Health(self, self._session)))
@@ -56,6 +59,9 @@ class TrackerNode(SturdyLifecycleNode):
         self._input = undo.enter_context(
             closing(DepthInput(self, self._session.settings, self._on_frame))
         )
+        self._detector = undo.enter_context(
+            closing(DetectorInput(self, self._session, self._input.tf_tree))
+        )
         self._ticks = 0
         # Steady, because simulated time stands still when the simulator does.
         timer = self.create_timer(
@@ -67,25 +73,28 @@ class TrackerNode(SturdyLifecycleNode):
     def _on_frame(self, header: Header, frame: DepthFrame, arrival: float) -> Tick:
         session = self._session
         try:
-            result = session.process(frame, header.frame_id, arrival)
+            session.process(frame, header.frame_id, arrival)
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
-            result = session.result
+        for refusal in session.refusals:
+            self._log.warning(f"Detector: {refusal}")
         if session.tick.event is Event.REPEAT:
             raise FrameError(REPEATED)
-        self._publish(header, result)
-        self._health.note(result, self._input)
-        self._output.publish_debug_image(header, frame, [result])
+        results = session.results
+        self._publish(header, results)
+        self._health.note(results[0], self._input)
+        self._output.publish_debug_image(header, frame, results)
         return session.tick
 
-    def _publish(self, header: Header, result: Result) -> None:
+    def _publish(self, header: Header, results: list[Result]) -> None:
         class_id = self._session.settings.target.class_id
-        self._output.publish(header, [result], class_id, self._session.camera_pose)
+        self._output.publish(header, results, class_id, self._session.camera_pose)
 
     def _on_tick(self) -> None:
         was_silent = self._is_silent()
         self._input.tick(1 / TICKS_A_SECOND)
         self._targets.tick()
+        self._detector.tick()
         is_silent = self._is_silent()
         self._ticks = 0 if is_silent and not was_silent else (self._ticks + 1) % TICKS_A_SECOND
         if self._ticks:
@@ -101,16 +110,16 @@ class TrackerNode(SturdyLifecycleNode):
         return source.silence > settings.timeout and not may_pause
 
     def _report_silence(self) -> None:
-        """The track is kept, and goes on when the frames do."""
+        """The tracks are kept, and go on when the frames do."""
         reason = self._input.why_silent()
-        result = self._session.result_after(self._input.silence, reason)
+        results = self._session.results_after(self._input.silence, reason)
         if last := self._input.header:
             now = self.get_clock().now()
             header = Header(
                 stamp=now.to_msg() if now.nanoseconds else last.stamp, frame_id=last.frame_id
             )
-            self._publish(header, result)
-        self._health.report(result, self._input, silence=reason)
+            self._publish(header, results)
+        self._health.report(results[0], self._input, silence=reason)
 
 
 def main() -> None:

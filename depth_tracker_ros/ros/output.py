@@ -15,7 +15,7 @@ from visualization_msgs.msg import MarkerArray
 
 from ..core.errors import SettingError
 from ..core.frame import DepthFrame
-from ..core.result import Result
+from ..core.result import Result, State
 from ..core.settings import Settings
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
@@ -40,6 +40,7 @@ class Output:
         self._autoware_throttle = Throttle(settings.output.autoware_rate)
         self._may_skip_drawing = settings.input.queue == "latest"
         self._next_drawing = 0.0
+        self._marked = 0  # results in the last markers
         types = {topic: message_class(name) for topic, name in TOPICS.items()}
         types.update(markers=MarkerArray, debug_image=Image)
         if self._autoware:
@@ -68,7 +69,9 @@ class Output:
             objects = self._autoware.detected_objects(messages["detections_3d"], results, pose)
             self._publishers["objects"].publish(objects)
         if self._is_wanted("markers"):
-            markers = marker_array(header, results, class_id, world_frame)
+            ended = [Result(State.IDLE)] * (self._marked - len(results))  # to remove their markers
+            markers = marker_array(header, [*results, *ended], class_id, world_frame)
+            self._marked = len(results)
             self._publishers["markers"].publish(markers)
 
     def publish_debug_image(

@@ -1,18 +1,19 @@
-"""The ways to choose a target over ROS: two services, a detector's box, and a click."""
+"""The ways to choose a target over ROS: services, and a click."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from geometry_msgs.msg import Point
 from rclpy.node import Node
 from std_srvs.srv import Trigger
-from vision_msgs.msg import Detection2D
 
-from depth_tracker_ros.srv import SetTarget
+from depth_tracker_ros.srv import ChooseTrack, SetTarget
 
 from ..core.box import Box
 from ..core.errors import TargetError
+from ..core.result import Result
 from ..messages.header import seconds
 from ..pipeline.session import PENDING, Session
 from .log import QuietLog
@@ -24,38 +25,43 @@ class TargetInput:
         self._node = node
         self._session = session
         self._log = QuietLog(node)
+        serve = node.create_service
         self._services = [
-            node.create_service(SetTarget, "~/set_target", self._on_set_target),
-            node.create_service(Trigger, "~/clear_target", self._on_clear_target),
+            serve(Trigger, "~/clear_target", self._on_clear_target),
+            serve(SetTarget, "~/set_target", partial(self._on_box, session.set_target)),
+            serve(SetTarget, "~/add_target", partial(self._on_box, session.add_target)),
+            serve(ChooseTrack, "~/select_target", partial(self._on_track, session.select_target)),
+            serve(ChooseTrack, "~/remove_target", partial(self._on_track, session.remove_target)),
         ]
-        self._subscriptions: list[MatchedSubscription] = []
+        self._clicks: MatchedSubscription | None = None
 
     def listen(self) -> None:
-        """The topics are heard only while the node is active: a box that waited would be stale."""
-        clicks = self._node.resolve_topic_name("~/debug_image") + "_mouse_left"  # rqt_image_view's
-        self._subscriptions = [
-            MatchedSubscription(self._node, Detection2D, "~/target", self._on_detection, depth=1),
-            MatchedSubscription(self._node, Point, clicks, self._on_click, depth=1),
-        ]
+        """Clicks are heard only while the node is active: one that waited would be stale."""
+        topic = self._node.resolve_topic_name("~/debug_image") + "_mouse_left"  # rqt_image_view's
+        self._clicks = MatchedSubscription(self._node, Point, topic, self._on_click, depth=1)
 
     def tick(self) -> None:
-        for subscription in self._subscriptions:
-            subscription.match()
+        if self._clicks:
+            self._clicks.match()
 
     def stop_listening(self) -> None:
-        while self._subscriptions:
-            self._subscriptions.pop().close()
+        if self._clicks:
+            self._clicks.close()
+        self._clicks = None
 
     def close(self) -> None:
         for service in self._services:
             self._node.destroy_service(service)
 
-    def _on_set_target(
-        self, request: SetTarget.Request, response: SetTarget.Response
+    def _on_box(
+        self,
+        order: Callable[[Box, float], Result | None],
+        request: SetTarget.Request,
+        response: SetTarget.Response,
     ) -> SetTarget.Response:
         box = Box(request.x, request.y, request.width, request.height)
         try:
-            result = self._session.set_target(box, seconds(request.stamp))
+            result = order(box, seconds(request.stamp))
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
             response.message = str(error)
@@ -68,22 +74,29 @@ class TargetInput:
             response.message = PENDING
         return response
 
+    def _on_track(
+        self,
+        order: Callable[[str], None],
+        request: ChooseTrack.Request,
+        response: ChooseTrack.Response,
+    ) -> ChooseTrack.Response:
+        try:
+            order(request.track_id.strip())
+        except TargetError as error:
+            response.message = str(error)
+            return response
+        primary = self._session.result.track_id or "none"
+        response.success, response.message = True, f"the primary target is now: {primary}"
+        return response
+
     def _on_clear_target(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._session.clear_target()
         response.success, response.message = True, "there is no target now"
         return response
 
-    def _on_detection(self, detection: Detection2D) -> None:
-        centre, stamp = detection.bbox.center.position, seconds(detection.header.stamp)
-        box = Box.around(centre.x, centre.y, detection.bbox.size_x, detection.bbox.size_y)
-        self._attempt(lambda: self._session.set_target(box, stamp, may_keep_id=True))
-
     def _on_click(self, point: Point) -> None:
-        self._attempt(lambda: self._session.set_point(point.x, point.y))
-
-    def _attempt(self, choose: Callable[[], object]) -> None:
         try:
-            choose()
+            self._session.set_point(point.x, point.y)
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
 

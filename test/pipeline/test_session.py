@@ -67,14 +67,6 @@ def test_a_box_may_come_before_its_frame():
     assert [result.box for result in walk(session, [1, 2, 3])] == [None, None, wall.moved(9)]
 
 
-def test_a_detector_that_is_always_ahead_still_starts_a_track():
-    session = session_with()
-    for index in range(5):
-        session.set_target(wall.moved(3 * (index + 2)), wall.stamp(index + 2), may_keep_id=True)
-        walk(session, [index])
-    assert session.result.track_id == "1"
-
-
 def test_a_box_on_a_blank_frame_is_refused():
     session = session_with()
     session.process(wall.frame(0, wall.image() * 0))
@@ -89,15 +81,6 @@ def test_a_stamp_from_another_clock_is_refused_and_the_track_goes_on(stamp):
     with pytest.raises(TargetError, match="no frame has the stamp"):
         session.set_target(wall.OTHER, stamp)
     assert walk(session, [3])[0].track_id == "1"
-
-
-def test_a_detector_that_agrees_keeps_the_id():
-    session = session_with(box=wall.TARGET)
-    for index in range(4):
-        session.process(wall.frame(index, BOTH))
-    assert session.set_target(wall.moved(4), wall.stamp(1), may_keep_id=True).track_id == "1"
-    assert session.set_target(wall.OTHER, wall.stamp(2), may_keep_id=True).track_id == "2"
-    assert session.set_target(wall.TARGET, wall.stamp(1), may_keep_id=True).track_id == "3"
 
 
 def test_a_box_set_during_a_pause_waits_for_a_fresh_frame():

@@ -8,10 +8,12 @@ from geometry_msgs.msg import Point
 from rclpy.qos import qos_profile_sensor_data
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D
+from visualization_msgs.msg import Marker, MarkerArray
 
 from depth_tracker_ros import Box
+from depth_tracker_ros.srv import ChooseTrack
 from support import wall
-from support.rig import header
+from support.rig import box_of, header
 
 BOTH = wall.image(wall.TARGET, (wall.OTHER, 2000))
 
@@ -138,3 +140,49 @@ def test_each_lap_of_a_loop_is_the_same_and_a_seek_boxes_nothing(rig):
     assert first_lap[-1][1].iou(wall.moved(87)) > 0.7
     assert set(play(range(5, 30))) == {("idle", None)}
     assert play(range(30)) == first_lap
+
+
+def test_arrays_carry_every_target_and_the_other_topics_the_primary(rig):
+    tracker = rig.connected({"target.box": list(wall.TARGET)})
+    first = tracker.show(BOTH).track_id
+    second = tracker.set_target(wall.OTHER, service="add_target").track_id
+
+    def expect(*ids):
+        status = tracker.show(BOTH)
+        assert status.track_id == ids[0]
+        for topic in "detections", "detections_3d":
+            assert tuple(each.id for each in tracker.heard[topic][-1].detections) == ids
+        assert tuple(track.id for track in tracker.heard["tracks"][-1].tracks) == ids
+        stamp = wall.stamp(tracker.frames - 1)
+        assert tracker.on_frame("odometry", stamp).child_frame_id.endswith(f"_{ids[0]}")
+        return box_of(tracker.on_frame("detection", stamp))
+
+    assert expect(first, second).iou(wall.TARGET) > 0.8
+    assert tracker.call("select_target", ChooseTrack, track_id=second).success
+    assert expect(second, first).iou(wall.OTHER) > 0.8
+    for service in "select_target", "remove_target":
+        reply = tracker.call(service, ChooseTrack, track_id="none such")
+        assert not reply.success and f"{first}, {second}" in reply.message
+    assert tracker.call("remove_target", ChooseTrack, track_id=first).success
+    expect(second)
+
+
+def test_with_no_primary_only_the_arrays_speak_and_an_ended_track_loses_its_markers(rig):
+    tracker = rig.connected({"target.count": 2})
+    tracker.listen("markers", MarkerArray)
+    tracker.show(BOTH)
+    ids = [tracker.set_target(b, service="add_target").track_id for b in (wall.TARGET, wall.OTHER)]
+    shown = {}
+
+    def labels():
+        tracker.show(BOTH)
+        while tracker.heard["markers"]:
+            shown.update({(m.ns, m.id): m for m in tracker.heard["markers"].pop(0).markers})
+        return [m.text for m in shown.values() if m.action == Marker.ADD and m.text]
+
+    rig.until(lambda: labels() == [f"target {track_id}" for track_id in ids])
+    status = tracker.heard["status"][-1]
+    assert status.state == "idle" and "select_target" in status.reason
+    assert not tracker.heard["pose"] and not tracker.heard["detection"]
+    assert tracker.call("remove_target", ChooseTrack, track_id=ids[0]).success
+    rig.until(lambda: labels() == [f"target {ids[1]}"])

@@ -261,9 +261,9 @@ class RunningTracker:
         self.rig.until(future.done)
         return future.result()
 
-    def set_target(self, box, stamp=0.0):
+    def set_target(self, box, stamp=0.0, service="set_target"):
         fields = dict(zip(("x", "y", "width", "height"), map(float, box), strict=True))
-        return self.call("set_target", SetTarget, stamp=header(stamp).stamp, **fields)
+        return self.call(service, SetTarget, stamp=header(stamp).stamp, **fields)
 
     def set(self, name, value):
         parameter = Parameter(name, value=value).to_parameter_msg()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,8 @@ from .bag import Bag
 from .records import Damage, Record, Topic
 from .topics import find_calibrations, find_depth, find_transforms, find_unit, stated_scale
 from .types import deserialise
+
+Listener = Callable[[Record], object]
 
 
 class BagSource(Source):
@@ -76,6 +78,10 @@ class BagSource(Source):
                 f"--camera-info: {', '.join(sorted(topic.name for topic in calibrations))}"
             )
 
+    @property
+    def topics(self) -> list[Topic]:
+        return list(self._bag.counts)
+
     def __len__(self) -> int:
         return self._bag.counts[self._depth]
 
@@ -85,13 +91,21 @@ class BagSource(Source):
     def recording(self) -> Iterator[Entry | TfEntry]:
         return self._scan(self._topics | self._is_static.keys())
 
-    def _scan(self, topics: Collection[Topic]) -> Iterator[Entry | TfEntry]:
+    def recording_with(self, listeners: Mapping[Topic, Listener]) -> Iterator[Entry | TfEntry]:
+        """The recording, while the records of further topics go to their listeners as they pass."""
+        return self._scan(self._topics | self._is_static.keys(), listeners)
+
+    def _scan(
+        self, topics: Set[Topic], listeners: Mapping[Topic, Listener] | None = None
+    ) -> Iterator[Entry | TfEntry]:
         calibrations, scale = Calibrations(self.topic), self._first_scale
         if self._first_info:  # it may have been recorded after the first image
             calibrations.add(self._first_info)
         given, first_time, elapsed = 0, 0, 0.0
-        damage = ""
-        for item in self._bag.scan(topics):
+        damage, listeners = "", listeners or {}
+        for item in self._bag.scan({*topics, *listeners}):
+            if isinstance(item, Record) and item.topic in listeners:
+                listeners[item.topic](item)
             if isinstance(item, Damage):
                 place = f"after frame {given - 1} ({elapsed:.2f} s)" if given else "before frame 0"
                 damage = damage or f"{item.cause} {place}"
@@ -99,7 +113,7 @@ class BagSource(Source):
                 first_time = first_time if given else item.time
                 given, elapsed = given + 1, (item.time - first_time) / SECOND
                 yield self._entry(item, calibrations, scale)
-            else:
+            elif item.topic in topics:
                 with suppress(FrameError):  # the last whole message stands
                     message = deserialise(item)
                     if (is_static := self._is_static.get(item.topic)) is not None:

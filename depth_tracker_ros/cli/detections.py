@@ -1,0 +1,71 @@
+"""`--detections`: a bag's boxes reach the session as they reached the node, by their times."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import FrameError, SourceError
+from ..core.settings import Settings
+from ..core.transforms import TransformTree
+from ..messages.depth import CAMERA_INFO
+from ..messages.detections import DETECTION, DETECTION_ARRAY, decode_detections
+from ..messages.header import SECOND
+from ..pipeline.session import Session
+from ..sources import Entry, Source, TfEntry
+
+if TYPE_CHECKING:
+    from ..sources.bags.records import Record, Topic
+
+
+class DetectorReplay:
+    """An array is taken as `~/candidates`, and a single box as `~/target`."""
+
+    def __init__(self, source: Source, topic: str, settings: Settings) -> None:
+        if not source.topic:
+            raise SourceError(f"a {source.kind} has no topics; --detections is for a bag")
+        from ..sources.bags.source import BagSource  # it needs packages that a folder does not
+
+        assert isinstance(source, BagSource)
+        self._source = source
+        self._boxes = self._find(topic, "--detections", DETECTION, DETECTION_ARRAY)
+        self._infos: list[Topic] = []
+        if name := settings.detector.camera_info_topic:
+            self._infos.append(self._find(name, "detector.camera_info_topic", CAMERA_INFO))
+        self.starts_tracks = self._boxes.type == DETECTION or bool(settings.detector.classes)
+
+    def recording(self, session: Session) -> Iterator[Entry | TfEntry]:
+        from ..sources.bags.types import deserialise
+
+        tf, info = TransformTree(), None
+
+        def on_info(record: Record) -> None:
+            nonlocal info
+            with suppress(FrameError):  # the last whole message stands
+                info = deserialise(record)
+
+        def on_boxes(record: Record) -> None:
+            try:
+                message: Any = deserialise(record)
+            except FrameError:
+                raise SourceError(
+                    f"a message on {record.topic.name} is damaged, or not of vision_msgs 4; "
+                    "record the detector with ROS 2 Humble or later"
+                ) from None
+            session.offer(decode_detections(message, info), tf, record.time / SECOND)
+
+        listeners = {self._boxes: on_boxes} | dict.fromkeys(self._infos, on_info)
+        for item in self._source.recording_with(listeners):
+            for transform in item.transforms if isinstance(item, TfEntry) else ():
+                tf.add(transform)
+            yield item
+
+    def _find(self, name: str, option: str, *types: str) -> Topic:
+        topics = [topic for topic in self._source.topics if topic.type in types]
+        for topic in topics:
+            if topic.name.strip("/") == name.strip().strip("/"):
+                return topic
+        kinds = " or ".join(type_name.rpartition("/")[2] for type_name in types)
+        others = ", ".join(sorted(topic.name for topic in topics)) or "none"
+        raise SourceError(f"the bag has no {kinds} on {name}; for {option} it has: {others}")

@@ -1,0 +1,41 @@
+"""What the detector has said of one track: its class, and the detector's own id for it."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+from .reprojection import Candidate
+
+CLASS_MEMORY = 0.9  # share of the votes that outlasts each box
+MOST_CLASSES = 8
+NAME_LIFE = 3.0  # s without a box, after which an id may have gone to another thing
+
+
+class Acquaintance:
+    def __init__(self) -> None:
+        self._votes: dict[str, float] = {}
+        self._last: Candidate | None = None
+        self._seen = -math.inf
+
+    @property
+    def class_id(self) -> str:
+        return max(self._votes, key=self._votes.__getitem__, default="")
+
+    def meet(self, candidate: Candidate, time: float) -> None:
+        """This box is on the track."""
+        self._last, self._seen = candidate, time
+        if class_id := candidate.detection.class_id:
+            strongest = sorted(self._votes.items(), key=lambda item: -item[1])[:MOST_CLASSES]
+            self._votes = defaultdict(float, {name: CLASS_MEMORY * n for name, n in strongest})
+            self._votes[class_id] += candidate.detection.score
+
+    def is_like(self, candidate: Candidate) -> bool:
+        return self.class_id in ("", candidate.detection.class_id)
+
+    def recognises(self, candidate: Candidate, time: float, max_speed: float) -> bool:
+        """Whether it has the id of the track's last box, and could have got there from it."""
+        last, name, elapsed = self._last, candidate.detection.name, abs(time - self._seen)
+        if not (last and name and name == last.detection.name and elapsed <= NAME_LIFE):
+            return False
+        return math.dist(candidate.position, last.position) < last.size + max_speed * elapsed

@@ -1,0 +1,163 @@
+"""From a box in the detector's camera to the thing's box and place in the depth camera."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...core.box import Box
+from ...core.camera import Camera
+from ...core.detections import Detection, Detections
+from ...core.errors import TargetError
+from ...core.frame import DepthFrame
+from ...core.transforms import SECOND, TransformTree
+from ...tracking.surface import AGAINST, LAYERS, SURROUND, layer_radius, surface_depth
+
+RANGE = 0.3, 20.0  # m from the detector's camera, within which the thing is sought
+SAMPLES = 48  # along each side of the depth pixels that may be in the box
+MIDDLE = 0.6  # of the box's sides; readings there count double
+AT_EDGE = 0.01  # of the detector's image
+UNCUT: tuple[bool, ...] = (False,) * 4  # left, top, right, bottom
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A detection in the depth camera."""
+
+    detection: Detection
+    box: Box
+    position: tuple[float, ...]  # m, in the optical frame
+    size: float  # m, the geometric mean of its sides
+    is_cut: tuple[bool, ...] = UNCUT  # by the edge of the detector's view
+
+    def completed_by(self, other: Box) -> Box:
+        """Where the detector's view ends, the thing may go on as far as `other` does."""
+        left, top, right, bottom = (
+            outermost(own, theirs) if is_cut else own
+            for own, theirs, is_cut, outermost in zip(
+                self.box.edges, other.edges, self.is_cut, (min, min, max, max), strict=True
+            )
+        )
+        return Box(left, top, right - left, bottom - top)
+
+
+class Reprojection:
+    """For one message and the depth frame of its moment. A `TargetError` says why there is none."""
+
+    def __init__(
+        self, message: Detections, frame: DepthFrame, depth_frame: str, tf: TransformTree
+    ) -> None:
+        self._frame, self._camera = frame, None
+        source = message.frame_id or message.camera_frame or depth_frame
+        camera = message.camera if message.camera_frame in (source, "") else None
+        if source == depth_frame and not (camera and message.camera_frame):
+            return
+        where = f"it is in {source!r}, and the depth in {depth_frame!r}"
+        if not camera:
+            raise TargetError(
+                f"{where}, but no camera_info has come for the former; "
+                "set detector.camera_info_topic to that of the detector's camera"
+            )
+        if fault := camera.fault(camera.width, camera.height):
+            raise TargetError(f"the detector's {fault.partition(';')[0]}; calibrate its camera")
+        if not frame.calibration:
+            raise TargetError(f"{where}, which has no usable camera_info; set camera_info_topic")
+        self._camera, self._to_depth = camera, np.eye(4)
+        if source != depth_frame:
+            placement = tf.place(source, round(message.stamp * SECOND), depth_frame)
+            if placement.pose is None:
+                remedy = "TF does not join the two; publish the transform between them"
+                raise TargetError(f"{where}, and {placement.fault or remedy}")
+            self._to_depth = placement.pose
+
+    def __call__(self, detection: Detection) -> Candidate | None:
+        """None if the depth camera has no reading of it."""
+        box, is_cut = detection.box, UNCUT
+        if not self._camera:
+            depth = surface_depth(self._frame, box) if self._shows(box) else 0.0
+        elif found := self._reprojected(self._camera, box):
+            box, depth, is_cut = found
+        else:
+            return None
+        if not (depth and self._shows(box)):
+            return None
+        lens = self._frame.lens
+        position = lens.back_project(np.array([box.centre]) - 0.5, np.array([depth]))[0].tolist()
+        size = math.sqrt(box.area) * depth / lens.fy
+        return Candidate(detection, box, tuple(position), size, is_cut)
+
+    def _shows(self, box: Box) -> bool:
+        return box.intersection(self._frame.bounds).area >= 1
+
+    def _reprojected(self, camera: Camera, box: Box) -> tuple[Box, float, tuple[bool, ...]] | None:
+        """The box is a pyramid of rays. The thing's own depth says where to cut it."""
+        box = box.intersection(Box(0, 0, camera.width, camera.height))
+        (left, top, right, bottom), (x, y) = box.edges, box.centre
+        middles = np.array([(left, y), (x, top), (right, y), (x, bottom)])  # of the edges
+        rays = camera.back_project(middles - 0.5, np.ones(4))
+        if not (box.area and (distance := self._distance(rays))):
+            return None
+        points = self._in_depth_frame(rays * distance)
+        if points[:, 2].min() <= 0:
+            return None
+        pixels = _project(self._frame.lens, points)
+        outermost = [*pixels.argmin(axis=0), *pixels.argmax(axis=0)]  # a camera may be on its side
+        shares = (middles / (camera.width, camera.height))[range(4), [0, 1, 0, 1]]
+        is_cut = np.abs(shares - 1 / 2) > 1 / 2 - AT_EDGE
+        return _around(pixels), float(points[:, 2].mean()), tuple(is_cut[outermost].tolist())
+
+    def _distance(self, rays: np.ndarray) -> float:
+        """Of the surface that fills the box and ends there, as the detector's camera sees it."""
+        low, high = rays[:, :2].min(axis=0), rays[:, :2].max(axis=0)
+        points = self._points_near(rays)
+        reach = np.abs((2 * points[:, :2] / points[:, 2:] - low - high) / (high - low)).max(axis=1)
+        z, reach = points[reach < SURROUND, 2], reach[reach < SURROUND]
+        if not (is_inside := reach < 1).any():
+            return 0.0
+        votes = is_inside * (1.0 + (reach < MIDDLE))
+        votes = votes / votes.sum() - AGAINST * ~is_inside / max(np.count_nonzero(~is_inside), 1)
+        layers = np.sort(z[is_inside])[(LAYERS * np.count_nonzero(is_inside)).astype(int)]
+        radii = [layer_radius(math.sqrt((high - low).prod()) * d, d) for d in layers.tolist()]
+        members = np.abs(z - layers[:, None]) < np.c_[radii]
+        return float(np.median(z[members[(members @ votes).argmax()] & is_inside]))
+
+    def _points_near(self, rays: np.ndarray) -> np.ndarray:
+        """(n, 3) in the detector's frame: the readings that may be in the box or around it."""
+        frame, middle = self._frame, rays.mean(axis=0)
+        wider = middle + SURROUND * (rays - middle)
+        ends = self._in_depth_frame(np.vstack([wider * distance for distance in RANGE]))
+        region = frame.bounds
+        if ends[:, 2].min() > 0:
+            lens = frame.lens  # without its distortion, which folds back outside the image
+            pixels = ends[:, :2] / ends[:, 2:] * (lens.fx, lens.fy) + (lens.cx, lens.cy)
+            region = _around(pixels).intersection(region)
+        depth = frame.sample(region, SAMPLES, SAMPLES) * bool(region.area)
+        rows, columns = np.nonzero(depth)
+        if not len(rows):
+            return np.empty((0, 3))
+        cells = (np.column_stack([columns, rows]) + 0.5) / SAMPLES
+        pixels = cells * (region.w, region.h) + (region.x - 0.5, region.y - 0.5)
+        points = frame.lens.back_project(pixels, depth[rows, columns])
+        points = (points - self._to_depth[:3, 3]) @ self._to_depth[:3, :3]
+        return points[points[:, 2] > 0]
+
+    def _in_depth_frame(self, points: np.ndarray) -> np.ndarray:
+        return points @ self._to_depth[:3, :3].T + self._to_depth[:3, 3]
+
+
+def _project(camera: Camera, points: np.ndarray) -> np.ndarray:
+    """Image coordinates (n, 2), in which pixel i spans i to i + 1."""
+    matrix = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1.0]])
+    is_distorted, still = any(camera.distortion), np.zeros(3)
+    lens = cv2.fisheye if is_distorted and camera.distortion_model == "equidistant" else cv2
+    distortion = np.array(camera.distortion) if is_distorted else np.zeros(4)
+    pixels = lens.projectPoints(points.reshape(-1, 1, 3), still, still, matrix, distortion)[0]
+    return pixels.reshape(-1, 2) + 0.5
+
+
+def _around(pixels: np.ndarray) -> Box:
+    (left, top), (right, bottom) = pixels.min(axis=0).tolist(), pixels.max(axis=0).tolist()
+    return Box(left, top, right - left, bottom - top)

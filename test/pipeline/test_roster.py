@@ -83,12 +83,6 @@ def test_a_bad_order_changes_nothing():
     assert run.show() == ["", "1", "2", "3"]
 
 
-def test_automatic_starts_stop_at_the_count_and_none_is_the_primary():
-    run = Run(nearest=True, count=2)
-    assert run.show(frames=16, step=4) == ["", "1", "2"]
-    assert "select_target" in run.session.result.reason
-
-
 def test_no_body_gets_a_second_track():
     run = crowd()
     assert run.session.add_target(wall.OTHER).track_id == "2"

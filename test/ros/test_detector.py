@@ -6,6 +6,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
+from rclpy.duration import Duration
 from sensor_msgs.msg import CameraInfo
 from vision_msgs.msg import Detection2D, Detection2DArray
 
@@ -19,10 +20,13 @@ from support.rig import box_of
 BOTH = wall.image(wall.TARGET, (wall.OTHER, 2000))
 
 
-def publisher(rig, message_type, topic):
+def publisher(rig, message_type, topic, first=None):
     """The node has taken a message when `send` returns."""
     out = rig.node.create_publisher(message_type, topic, 10)
     rig.until(out.get_subscription_count)
+    if first:  # once it is acknowledged, no later one is lost or late
+        out.publish(first)
+        rig.until(lambda: out.wait_for_all_acked(Duration(seconds=0.1)))
 
     def send(message):
         out.publish(message)
@@ -37,7 +41,7 @@ def with_colour_camera(rig, parameters):
     rig.tf().publish(MOUNT)
     tracker = rig.connected({"detector.camera_info_topic": topic, **parameters})
     header = detector.header(new_message, 0, COLOUR_FRAME)
-    publisher(rig, CameraInfo, topic)(camera_info_message(new_message, header, COLOUR))
+    publisher(rig, CameraInfo, topic, first=camera_info_message(new_message, header, COLOUR))
     return tracker
 
 
@@ -99,7 +103,7 @@ def test_a_replay_gives_what_the_node_gave(rig, tmp_path):
     pytest.importorskip("rosbags")
     settings = {"detector.classes": ["person"], "target.count": 2}
     tracker = with_colour_camera(rig, settings)
-    send = publisher(rig, Detection2DArray, f"{tracker.name}/candidates")
+    send = publisher(rig, Detection2DArray, f"{tracker.name}/candidates", first=Detection2DArray())
     rig.idle(0.5)  # in which the node reads the mount
     live = []
     for index, (depth, seen) in enumerate(detector.film()):

@@ -138,7 +138,7 @@ def test_autoware_gets_objects_at_ten_hertz_empty_or_not_or_is_reported_missing(
     assert found.kinematics.has_position_covariance and not found.kinematics.has_twist
     assert found.shape.dimensions.z > found.shape.dimensions.y > 0
     for _ in range(30):
-        tracker.show(HIDDEN, wall.stamp(tracker.frames) + 1)
+        tracker.show(wall.image(None, (wall.TARGET.scaled(4), 800)))
     rig.idle(0.5)
     assert len([each for each in tracker.heard["objects"] if not each.objects]) in (10, 11)
 

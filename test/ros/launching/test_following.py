@@ -73,7 +73,7 @@ class Robot:
         odometry.twist.twist = self.command
         self._odometry.publish(odometry)
         box, depth = self.sees()
-        things = [(box.scaled(1.5), depth - 700)] if self.is_covered else [(box, depth)]
+        things = [(box.scaled(4), depth // 2)] if self.is_covered else [(box, depth)]
         image = wall.image(None, *things, wall=depth + 2000)[: CAMERA.height, : CAMERA.width]
         self.camera.publish(image, now - 0.001)
 

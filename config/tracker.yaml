@@ -37,13 +37,18 @@
     # With no target, start on the nearest object in the region and band. Give true or false.
     target.nearest: false
 
+    # What `nearest` takes. `auto` is `person` if `class_id` is person or pedestrian, `head` if it
+    # is face or head, and otherwise `any`. Give one of auto, any, person, head.
+    target.kind: "auto"
+
     # Where `nearest` looks: x, y, w, h. Give 4 numbers from 0 to 1 (share of the image).
     target.region: [0.0, 0.0, 1.0, 1.0]
 
     # Depths between which `nearest` looks. Give 2 numbers from 0 to 65 (m).
     target.band: [0.3, 6.0]
 
-    # Least and greatest extent of an object that `nearest` takes. Give 2 numbers from 0 to 65 (m).
+    # Least and greatest extent of an object that `nearest` takes, if `kind` is `any`. Give 2
+    # numbers from 0 to 65 (m).
     target.size: [0.05, 2.5]
 
     # Start on only this much of the top of a found object, such as a head; 0 takes it all. Give a

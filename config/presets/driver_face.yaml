@@ -4,7 +4,6 @@
     target.class_id: face
     target.nearest: true
     target.region: [0.2, 0.05, 0.6, 0.9]
-    target.band: [0.55, 0.88]  # behind the wheel, and in front of the headrest
-    target.size: [0.19, 1.0]  # larger than a hand
-    target.top: 0.23
+    target.band: [0.4, 1.15]  # the front seats
+    target.top: 0.23  # for a click
     target.restart_after: 3.0

@@ -6,4 +6,3 @@
     target.nearest: true
     target.region: [0.25, 0.0, 0.5, 1.0]
     target.band: [0.8, 3.5]
-    target.size: [0.9, 2.3]

@@ -6,10 +6,9 @@ import cv2
 import numpy as np
 
 from ..core.box import Box
-from ..core.frame import DepthFrame
-from .structure import find_structure
+from ..tracking.view import View
+from .walls import find_structure
 
-CELLS = 160 * 120  # the image is sampled to about this many, whatever its size
 NECK = 0.75  # a link is a neck where it is thinner than this share of the body
 BULK = 0.25  # of the fullest row or column, for another to be inside the box
 SHADOW = 0.09  # of the image; wider than the blank margin of a registered one
@@ -18,21 +17,33 @@ MAX_COVERED = 0.1  # of the outline; a model should not start on half an object
 
 
 class Layout:
-    """A coarse copy of a frame. `loose` marks the readings that are on no floor or wall."""
+    """A view's cells, turned upright. `loose` marks the readings that are on no floor or wall."""
 
-    def __init__(self, frame: DepthFrame) -> None:
-        scale = min(1.0, (CELLS / frame.bounds.area) ** 0.5)
-        columns, rows = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
-        self.cell_width, self.cell_height = frame.width / columns, frame.height / rows
-        self.focal = frame.focal_length / self.cell_height
-        self.depth = frame.sample(frame.bounds, columns, rows)
-        self.loose = (self.depth > 0) & ~find_structure(self.depth, self.focal)
+    def __init__(self, view: View) -> None:
+        self._cells = cells = view.cells
+        # With its small holes left open, as they are often all that parts two things.
+        depth = view.frame.sample(cells.box, *cells.depth.shape[::-1])
+        is_structure = find_structure(depth, cells.rays, view.floor, view.up)
+        self._turns = 2 * view.top_end - (1 - view.upright)  # quarters, anticlockwise
+        self.focal = 1 / cells.angles[view.upright]
+        self.depth = self.upright(depth)
+        self.loose = self.upright((depth > 0) & ~is_structure)
+
+    def upright(self, image: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(np.rot90(image, self._turns))
+
+    def pixels(self) -> tuple[np.ndarray, np.ndarray]:
+        """x and y of each cell's centre."""
+        rows, columns = np.indices(self._cells.depth.shape) + 0.5
+        across, down = self._cells.size
+        return self.upright(columns * across), self.upright(rows * down)
 
     def reading_near(self, x: float, y: float, reach: float = 3) -> tuple[int, int] | None:
         """The cell with a reading that is closest to a pixel; a click may land on a small hole."""
-        cells = np.argwhere(self.depth > 0)
-        gaps = np.hypot(*(cells + 0.5 - (y / self.cell_height, x / self.cell_width)).T)
-        return tuple(cells[gaps.argmin()]) if (gaps <= reach).any() else None
+        across, down = self.pixels()
+        gaps = np.where(self.depth > 0, np.hypot(across - x, down - y), np.inf)
+        is_near = gaps.min() <= reach * max(self._cells.size)
+        return divmod(int(gaps.argmin()), gaps.shape[1]) if is_near else None
 
     def distance(self, body: np.ndarray) -> float:
         return float(np.median(self.depth[body]))
@@ -69,16 +80,15 @@ class Layout:
         """Around the bulk: an outstretched arm would fill the box with background."""
         if top:
             end = body.any(axis=1).argmax() + max(round(top * self.focal / self.distance(body)), 1)
-            body = body[:end]
+            body = body & (np.arange(len(body)) < end)[:, None]
+        body = np.rot90(body, -self._turns)
         (left, right), (upper, lower) = (
             np.flatnonzero(counts >= BULK * counts.max())[[0, -1]].tolist()
             for counts in (body.sum(axis=0), body.sum(axis=1))
         )
+        across, down = self._cells.size
         return Box(
-            left * self.cell_width,
-            upper * self.cell_height,
-            (right + 1 - left) * self.cell_width,
-            (lower + 1 - upper) * self.cell_height,
+            left * across, upper * down, (right + 1 - left) * across, (lower + 1 - upper) * down
         )
 
 

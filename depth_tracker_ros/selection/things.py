@@ -1,6 +1,8 @@
-"""A target's box without typing pixels: the object under a point, or the nearest one."""
+"""Objects of any kind: the one under a point, and those that stand free."""
 
 from __future__ import annotations
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,6 +10,8 @@ from ..core.box import Box
 from ..core.errors import TargetError
 from ..core.frame import DepthFrame
 from ..core.settings.target import TargetSettings
+from ..tracking.odometry import Odometry
+from ..tracking.view import View
 from .objects import Layout, body_around, surfaces, thickness_of
 
 MIN_CELLS = 24
@@ -21,7 +25,7 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
         raise TargetError(
             f"{where} is outside the {frame.width}x{frame.height} image; choose one inside it"
         )
-    layout = Layout(frame)
+    layout = Layout(View(frame, Odometry(frame)))
     cell = layout.reading_near(x, y)
     if cell is None:
         raise TargetError(f"there is no depth at {where}; choose a point on the object")
@@ -37,27 +41,26 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
     return layout.box(body, top)
 
 
-def nearest_object(frame: DepthFrame, target: TargetSettings) -> Box | None:
-    """The nearest free-standing object whose middle is in the region and the depth band."""
-    layout = Layout(frame)
+def find_objects(view: View, target: TargetSettings) -> Iterator[tuple[Box, float]]:
+    """Box and depth of each free-standing object in the region and band, the nearest first."""
+    layout = Layout(view)
     labels = surfaces(layout.depth, layout.loose)
-    rows, columns = labels.shape
-    x, y, w, h = target.region
-    region = np.zeros(labels.shape, bool)
-    region[
-        round(y * rows) : round((y + h) * rows), round(x * columns) : round((x + w) * columns)
-    ] = 1
-    wanted = region & (layout.depth >= target.band[0]) & (layout.depth <= target.band[1])
+    (x, y, w, h), (near, far) = target.region, target.band
+    across, down = (
+        pixels / side for pixels, side in zip(layout.pixels(), view.pixels, strict=True)
+    )
+    in_region = (across >= x) & (across <= x + w) & (down >= y) & (down <= y + h)
+    wanted = in_region & (layout.depth >= near) & (layout.depth <= far)
 
     counts = np.bincount(labels[wanted & layout.loose])
     candidates = [labels == label for label in np.flatnonzero(counts >= MIN_CELLS)]
     for surface in sorted(candidates, key=lambda surface: layout.distance(surface & wanted)):
-        body = body_around(surface, divmod(int((thickness_of(surface) * wanted).argmax()), columns))
+        thickest = divmod(int((thickness_of(surface) * wanted).argmax()), labels.shape[1])
+        body = body_around(surface, thickest)
         if (
             body.sum() >= MIN_CELLS
             and wanted[body].mean() >= 0.5
             and target.size[0] <= layout.extent(body) <= target.size[1]
             and layout.stands_free(body)
         ):
-            return layout.box(body, target.top)
-    return None
+            yield layout.box(body, target.top), layout.distance(body)

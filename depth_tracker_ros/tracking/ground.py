@@ -17,6 +17,7 @@ NOISE = 0.004  # 1/m
 ROUGHNESS = 0.015  # m
 MIN_SHARE = 0.03  # of the image
 MIN_BREADTH = 0.8  # m; a floor is broader than this, and a lap or a book is not
+MAX_HEIGHT = 3.5  # m of the camera above it; steps in the depth of a far hall can pass for a plane
 BENEATH = 4.0  # samples on a plane that one beneath it outweighs: nothing is under the floor
 BENEATH_MARGINS = 3.0  # times the margin of the plane itself
 SMOOTH = 4.0  # times the noise: the most curvature of a sample that proposes a plane
@@ -56,7 +57,7 @@ def find_floor(
         plane = np.linalg.lstsq(rays[on_plane], inverse[on_plane], rcond=None)[0]
         on_plane, score = votes(plane)
     is_level = plane @ -up > math.cos(tolerance) * np.linalg.norm(plane)
-    if not is_level or score < MIN_SHARE * depth.size:
+    if not is_level or score < MIN_SHARE * depth.size or np.linalg.norm(plane) < 1 / MAX_HEIGHT:
         return None
     points = rays[on_plane] / inverse[on_plane, None]
     return plane if np.ptp(points, axis=0).max() > MIN_BREADTH else None

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from ..errors import SettingError
 from .schema import Group, setting
 
+KIND_OF_CLASS = {"person": "person", "pedestrian": "person", "face": "head", "head": "head"}
+
 
 @dataclass(frozen=True)
 class TargetSettings(Group):
@@ -19,6 +21,13 @@ class TargetSettings(Group):
     class_id: str = setting("target", "Label of the published hypothesis.", live=True)
     nearest: bool = setting(
         False, "With no target, start on the nearest object in the region and band.", live=True
+    )
+    kind: str = setting(
+        "auto",
+        "What `nearest` takes. `auto` is `person` if `class_id` is person or pedestrian, "
+        "`head` if it is face or head, and otherwise `any`.",
+        choices=("auto", "any", "person", "head"),
+        live=True,
     )
     region: tuple[float, ...] = setting(
         (0.0, 0.0, 1.0, 1.0),
@@ -40,7 +49,7 @@ class TargetSettings(Group):
     )
     size: tuple[float, ...] = setting(
         (0.05, 2.5),
-        "Least and greatest extent of an object that `nearest` takes.",
+        "Least and greatest extent of an object that `nearest` takes, if `kind` is `any`.",
         unit="m",
         length=2,
         low=0,
@@ -86,6 +95,12 @@ class TargetSettings(Group):
         high=100,
         live=True,
     )
+
+    @property
+    def sought(self) -> str:
+        """`kind`, with `auto` resolved."""
+        label = self.class_id.strip().lower()
+        return KIND_OF_CLASS.get(label, "any") if self.kind == "auto" else self.kind
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,4 +1,4 @@
-"""Floors, walls and ceilings: the large planes that join every object to every other.
+"""Walls, ceilings and table tops: the large planes, other than the floor, that join objects.
 
 A plane is linear in inverse depth, 1/z = a·u + b·v + c, where (u, v) is the ray through a pixel.
 A triangulating sensor's noise is also about constant there, so one tolerance serves all ranges.
@@ -15,21 +15,20 @@ NOISE = 0.006  # 1/m
 ROUGHNESS = 0.012  # m
 MIN_SHARE = 0.015  # of the image, for a plane to be worth a look
 WALL_SIDE = 1.0  # m; a wall is broader than this both ways, and a person is not
-FLOOR_SIDE = 0.6  # m
-LEVEL = 0.8  # least share of a floor's normal that lies along the image's vertical
+TABLE_SIDE = 0.6  # m
+LEVEL = 0.8  # least share of a table top's normal that lies along the vertical
 
 
-def find_structure(depth: np.ndarray, focal: float) -> np.ndarray:
-    """Mask of the cells of `depth` (metres, 0 for none) that lie on a floor, wall or ceiling."""
-    rows, columns = depth.shape
-    v, u = (np.indices(depth.shape) - np.reshape([rows / 2, columns / 2], (2, 1, 1))) / focal
-    rays = np.dstack([u, v, np.ones_like(u)]).astype(np.float32)
+def find_structure(
+    depth: np.ndarray, rays: np.ndarray, floor: np.ndarray | None, up: np.ndarray
+) -> np.ndarray:
+    """Mask of the cells of `depth` (metres, 0 for none) on such a plane, or on the `floor`."""
     inverse = np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
     tolerance = NOISE + ROUGHNESS * inverse**2
     random = np.random.default_rng(0)
 
-    structure = np.zeros(depth.shape, bool)
-    unexplained = depth > 0
+    structure = np.zeros(depth.shape, bool) if floor is None else inverse - rays @ floor < tolerance
+    unexplained = (depth > 0) & ~structure
     for _ in range(MAX_PLANES):
         if unexplained.mean() < MIN_SHARE:
             break
@@ -40,7 +39,9 @@ def find_structure(depth: np.ndarray, focal: float) -> np.ndarray:
         if surface.mean() < MIN_SHARE:
             continue
         unexplained &= ~surface
-        if _is_structure(surface, rays * depth[..., None], plane, behind=nearer < -3 * tolerance):
+        if _is_structure(
+            surface, rays * depth[..., None], plane, up, behind=nearer < -3 * tolerance
+        ):
             fringe = cv2.dilate(surface.astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
             structure |= on_plane & fringe
     return structure
@@ -79,7 +80,7 @@ def _dominant_plane(
 
 
 def _is_structure(
-    surface: np.ndarray, points: np.ndarray, plane: np.ndarray, behind: np.ndarray
+    surface: np.ndarray, points: np.ndarray, plane: np.ndarray, up: np.ndarray, behind: np.ndarray
 ) -> bool:
     """Whether a flat surface is too large for an object, and is not a row of objects."""
     outline = np.zeros(surface.shape, np.uint8)
@@ -90,7 +91,7 @@ def _is_structure(
     # An even spread over a length L has the variance L² / 12.
     variances = np.linalg.eigvalsh(np.cov(points[surface].T, bias=True))
     _, narrow, broad = np.sqrt(12 * np.abs(variances))
-    if abs(plane[1]) > LEVEL * np.linalg.norm(plane):
-        return broad > FLOOR_SIDE
+    if abs(plane @ up) > LEVEL * np.linalg.norm(plane):
+        return broad > TABLE_SIDE
     is_backdrop = (behind & readings).sum() < 0.02 * surface.sum() and surface.mean() > 0.4
     return narrow > WALL_SIDE or is_backdrop

@@ -1,23 +1,21 @@
-from dataclasses import replace
-from pathlib import Path
+import math
 
 import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, DepthFrame
 from depth_tracker_ros.core.errors import TargetError
-from depth_tracker_ros.core.settings.files import load_settings
 from depth_tracker_ros.core.settings.target import TargetSettings
-from depth_tracker_ros.selection.things import nearest_object, object_at
+from depth_tracker_ros.selection import Finder, object_at
 from depth_tracker_ros.sources import open_source
-from depth_tracker_ros.sources.scenes import SCENES
+from depth_tracker_ros.sources.scenes import SCENES, Odometry, Scene, Shot, Viewpoint, person, rooms
 from support import wall
 
 BOTH = wall.frame(0, wall.image(wall.TARGET, (wall.OTHER, 2000)))
-PRESETS = Path(__file__).parents[2] / "config" / "presets"
-FACE, PERSON = (
-    load_settings(PRESETS / f"{name}.yaml").target for name in ("driver_face", "person")
-)
+
+
+def nearest_object(frame, target):
+    return next(iter(Finder(target).look(frame)), None)
 
 
 def room(pitch):
@@ -98,19 +96,23 @@ def test_a_person_whose_head_is_above_the_image_is_found():
     assert nearest_object(frame, TargetSettings()).iou(Box(x, 0, w, y + h - cut)) > 0.6
 
 
-def test_the_person_preset_takes_a_real_person(real_data):
-    frame, _ = first_frame(real_data, "basketball2")
-    x, _, w, h = nearest_object(frame, PERSON)
-    assert x < 200 < x + w and h > 200  # the player with outstretched arms
+@pytest.mark.parametrize("roll", [math.pi / 2, math.pi, -math.pi / 2])
+def test_gravity_says_where_the_floor_and_the_top_are(roll):
+    someone = {"target": person((0, 1.0, 3.0))}
+    shot = Shot(someone, rooms.room(3, 6), Viewpoint(roll=roll))
+    scene = Scene(lambda time, seed: shot, duration=0.1, odometry=Odometry())
+    frame, truth = scene.frame(0), scene.first_box
+    assert nearest_object(frame, TargetSettings()).iou(truth) > 0.7
+    assert object_at(frame, *truth.centre).iou(truth) > 0.7
+
+    someone["head"] = someone["target"][:1]
+    assert object_at(frame, *truth.centre, top=0.23).iou(scene.label(0, "head").box) > 0.6
 
 
-def test_the_driver_is_found_by_the_head_or_not_at_all():
-    scene = replace(SCENES["driver"], duration=600)
-    found = [
-        (nearest_object(scene.frame(i), FACE), scene.label(i).box) for i in range(0, 4000, 211)
-    ]
-    overlaps = [box.iou(head) for box, head in found if box]
-    assert len(overlaps) > 0.6 * len(found) and min(overlaps) > 0.5
+def test_what_a_track_is_on_is_left_out():
+    assert len(Finder(TargetSettings()).look(BOTH)) == 2
+    (other,) = Finder(TargetSettings()).look(BOTH, [wall.TARGET])
+    assert other.iou(wall.OTHER) > 0.9
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,11 @@ CROWD_STARTS = 48  # frames between two starts on one person
 
 class PoorDetector:
     def __init__(self, session, seed):
-        self._session, self._random, self._tf = session, np.random.default_rng(seed), TransformTree()
+        self._session, self._random, self._tf = (
+            session,
+            np.random.default_rng(seed),
+            TransformTree(),
+        )
         self._tf.add(Transform("depth", "colour", 0, (BASELINE, 0, 0), (0, 0, 0, 1), True))
         self._due, self._on_the_way = -np.inf, deque()
 
@@ -52,7 +56,9 @@ class PoorDetector:
             size = frame.width, frame.height
             seen.append(Box.around(*random.random(2) * size, *random.uniform(0.1, 0.5, 2) * size))
         centre = (ZOOM * (c + 0.5) - 0.5 for c in (lens.cx, lens.cy))
-        colour = Camera(ZOOM * lens.width, ZOOM * lens.height, ZOOM * lens.fx, ZOOM * lens.fy, *centre)
+        colour = Camera(
+            ZOOM * lens.width, ZOOM * lens.height, ZOOM * lens.fx, ZOOM * lens.fy, *centre
+        )
         found = tuple(Detection(in_colour(frame, box), "thing", 0.8) for box in seen)
         self._on_the_way.append(Detections(found, frame.stamp, "colour", colour, "colour"))
 
@@ -110,7 +116,9 @@ def run(clip, name, seed):
         if labels is not None and (labels.get(name) or len(labels) == 1 or name not in labels):
             truth = labels.get(name)
             overlap = box.iou(truth) if box and truth else 0
-            outcomes.append((overlap > SUCCESS_IOU or not (box or truth), bool(box) and overlap < WRONG_IOU))
+            outcomes.append(
+                (overlap > SUCCESS_IOU or not (box or truth), bool(box) and overlap < WRONG_IOU)
+            )
     return *np.mean(outcomes[1:], axis=0), seconds
 
 

@@ -21,17 +21,18 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the node's executable d
 
 import cv2
 import numpy as np
-from vision_msgs.msg import Detection2D
+from vision_msgs.msg import Detection2D, Detection2DArray
 
 from depth_tracker_ros import DepthFrame, Settings
 from depth_tracker_ros.messages.header import seconds
 from depth_tracker_ros.messages.results import TOPICS
 from depth_tracker_ros.pipeline.session import Session
-from depth_tracker_ros.ros.interfaces import message_class
+from depth_tracker_ros.ros.interfaces import message_class, new_message
 from depth_tracker_ros.ros.launching.plan import PROFILE_VARIABLES
 from depth_tracker_ros.sources.scenes import SCENES
 from support import wall
 from support.backing import MOUNT, odometry
+from support.detector import detections
 from support.rig import Rig, as_message
 
 SCENE = SCENES["demo"]
@@ -265,21 +266,28 @@ def growth(tracker, step, count):
 
 
 def memory(rig, frames=18_000):
-    """The whole scene, in which the target hides, with TF and a new track on each lap."""
-    tf = rig.tf()
+    """Laps of `crossing` with TF, in which tracks start from a detector or an order, and end."""
+    scene, tf, ids = SCENES["crossing"], rig.tf(), set()
     tf.publish(MOUNT)
-    tracker, stream = tracked_stream(rig, "status")
-    stream.images = [as_message(SCENE.frame(index).depth) for index in range(len(SCENE))]
+    several = {"target.count": 4, "target.expire_after": 0.5, "detector.classes": ["person"]}
+    tracker, stream = tracked_stream(rig, "status", **several)
+    candidates = rig.node.create_publisher(Detection2DArray, f"{tracker.name}/candidates", 10)
+    takes = [scene.take(index) for index in range(len(scene))]
+    stream.images = [as_message(frame.depth) for frame, _ in takes]
+    boxes = [[label.box for label in labels.values() if label.box] for _, labels in takes]
 
     def track():
-        starts_lap = stream.count % len(SCENE) == 0
+        index, stamp = stream.count % len(scene), stream.clock()
         tf.publish(odometry(stream.count)._replace(translation=(0.0, 0.0, 0.0)))
         stream.send()
-        rig.until(lambda: tracker.heard["status"])
-        if starts_lap:
-            assert tracker.set_target(SCENE.first_box).success
+        ids.update(each.id for each in rig.until(lambda: tracker.heard["tracks"])[-1].tracks)
+        if index % 6 == 0:
+            candidates.publish(detections(new_message, boxes[index], stamp))
+        if index == 0:
+            assert tracker.set_target(scene.first_box).success
 
-    print(f"Memory over {frames} frames with TF: {growth(tracker, track, frames):+.2f} MB")
+    gained = growth(tracker, track, frames)
+    print(f"Memory over {frames} frames with TF and {len(ids)} tracks: {gained:+.2f} MB")
 
 
 def lifecycle(rig, cycles=200):

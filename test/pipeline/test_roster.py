@@ -1,11 +1,14 @@
 """Several targets in one session."""
 
+from dataclasses import replace
+
 import pytest
 
 from depth_tracker_ros import Box, DepthFrame, Settings, State
 from depth_tracker_ros.core.detections import Detection, Detections
 from depth_tracker_ros.core.errors import TargetError
 from depth_tracker_ros.pipeline.session import Session
+from depth_tracker_ros.sources.scenes import SCENES
 from support import wall
 
 THIRD = Box(480, 250, 70, 140)  # at 2.4 m
@@ -137,3 +140,17 @@ def test_silence_loses_every_target_and_clear_target_ends_them():
     assert states == [State.IDLE, *[State.LOST] * 3]
     run.session.clear_target()
     assert run.ids == [""]
+
+
+def test_someone_who_was_a_bystander_is_tracked_from_the_moment_they_are_added():
+    scene, session = replace(SCENES["crossing"], width=320, height=240), Session(Settings())
+    for index in range(96, 126):
+        frame, labels = scene.take(index)
+        session.process(frame)
+        if index == 96:
+            session.set_target(labels["target"].box)
+        elif index == 114:
+            session.add_target(labels["alongside"].box)
+        elif index > 114:
+            box = session.results[1].box
+            assert box and box.iou(labels["alongside"].box) > 0.5

@@ -46,6 +46,16 @@ class Bystanders:
         for bystander in self.known:
             bystander.track.suspicion.pop(target.track, None)
 
+    def give_way(self, view: View, new: Track) -> None:
+        """Whoever was followed on a new target's spot is that target, and no rival to it."""
+
+        def is_on_its_spot(track: Track) -> bool:
+            age, motion = min(view.time - track.view.time, GAP), track.filter
+            now = [x + v * age for x, v in zip(motion.position, motion.velocity, strict=True)]
+            return math.dist(now, new.home) < SAME_SPOT * max(track.extent.side, new.extent.side)
+
+        self.known = [other for other in self.known if not is_on_its_spot(other.track)]
+
     def predict(self, view: View, present: list[Bystander], targets: list[Target]) -> None:
         for bystander in present:
             bystander.track.predict(view)

@@ -32,6 +32,7 @@ class SparseTracker:
 
     def add(self, view: View, box: Box, key: str) -> None:
         self._targets[key] = Target(view, box, self.settings, self._recovery)
+        self._bystanders.give_way(view, self._targets[key].track)
         self._looked_around = -math.inf
 
     def remove(self, key: str) -> None:

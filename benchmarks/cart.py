@@ -11,11 +11,24 @@ from depth_tracker_ros.sources.scenes import cart_scene
 from support.estimates import judge
 
 SEEDS = range(10)
-HEADINGS = "seed", "velocity RMS", "in 95% ellipse", "within bounds", "followed", "wrong"
+HEADINGS = (
+    "seed",
+    "ground velocity",
+    "in 3D too",
+    "in 95% ellipse",
+    "within bounds",
+    "followed",
+    "wrong",
+)
 
 
-def row(name: object, velocity_rms: float, *shares: float) -> str:
-    cells = name, f"{velocity_rms:.3f} m/s", *(f"{share:.1%}" for share in shares)
+def row(name: object, on_the_ground: float, in_3d: float, *shares: float) -> str:
+    cells = (
+        name,
+        f"{on_the_ground:.3f} m/s",
+        f"{in_3d:.3f} m/s",
+        *(f"{share:.1%}" for share in shares),
+    )
     return "  ".join(f"{c:>{max(len(h), 6)}}" for c, h in zip(cells, HEADINGS, strict=True))
 
 

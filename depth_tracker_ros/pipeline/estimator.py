@@ -11,10 +11,11 @@ from ..core.result import Estimate, Vector
 from ..tracking.kalman import KalmanFilter
 from ..tracking.odometry import Odometry
 
-PROCESS_NOISE = 0.15, 0.15, 0.02  # m²/s³ of a steady walker along x, y and z; more is learned
+PROCESS_NOISE = 0.15, 0.15, 0.01  # m²/s³ of a steady walker along x, y and z; more is learned
 FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
-JITTER = 0.4  # share of a measurement's sigma that changes from frame to frame
-BIAS = 0.5  # and that lasts, so that no filter removes it
+JITTER = 0.4, 0.4, 2.0  # times a measurement's sigma, from frame to frame; feet come and go
+COVER = 0.5  # share of what is covered that may be misplaced
+BIAS = 0.15  # times a measurement's sigma that lasts, so that no filter removes it
 SURE = 4.0  # sigmas that bound a measurement's error
 DRIFT_BOUND = 5.0  # times the odometry's likely drift
 
@@ -33,13 +34,19 @@ class Estimator:
             self._filter.predict(elapsed)
         self._restarts = self._odometry.restarts
 
-    def update(self, position: Vector, sigma: Vector) -> None:
-        """Take a position in the optical frame, with its standard deviations."""
+    def update(self, position: Vector, sigma: Vector, covered: float) -> None:
+        """Take a position in the optical frame, with its standard deviations.
+
+        `covered` is how much of the target did not show, in metres.
+        """
         pose = self._odometry.pose[:3]
         self._measured = (pose @ (*position, 1)).tolist()
         self._variance = (np.square(pose[:, :3]) @ np.square(sigma)).tolist()
         self._error, self._range, self._drift = SURE * max(sigma), position[2], self._odometry.drift
-        R = [JITTER**2 * variance for variance in self._variance]
+        R = [
+            j * j * var + (COVER * covered) ** 2
+            for j, var in zip(JITTER, self._variance, strict=True)
+        ]
         if self._filter:
             self._filter.update(self._measured, R)
         else:

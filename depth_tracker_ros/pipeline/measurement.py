@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from ..core.camera import Camera
@@ -11,6 +13,9 @@ from ..tracking.protocol import Match
 from ..tracking.surface import layer_radius
 
 GRID = 16  # samples along each side of the box
+SAMPLES = (np.indices((GRID, GRID)).reshape(2, -1)[::-1].T + 1 / 2) / GRID  # as shares of it
+OUTLINE_ERROR = 0.05  # of the extent
+SENSOR_ERROR = 0.003  # m at 1 m; it grows as z across the image, and as z² in depth
 
 
 def measure(
@@ -18,19 +23,19 @@ def measure(
 ) -> tuple[Vector, Vector, Vector] | None:
     """Centre, extent and the centre's standard deviation, if the box holds any of the surface."""
     box = match.box.intersection(frame.bounds)
-    size = np.sqrt(box.area) * match.depth / camera.fy
-    radius = layer_radius(size, match.depth)
-    depth = frame.sample(box, GRID, GRID)
-    rows, columns = np.nonzero((depth > 0) & (np.abs(depth - match.depth) <= radius))
-    if not len(rows):
+    radius = layer_radius(math.sqrt(box.area) * match.depth / camera.fy, match.depth)
+    depth = frame.sample(box, GRID, GRID).ravel()
+    on_layer = (depth > 0) & (np.abs(depth - match.depth) <= radius)
+    if not (count := np.count_nonzero(on_layer)):
         return None
 
-    cell = np.array([box.w, box.h]) / GRID
-    pixels = (np.column_stack([columns, rows]) + 0.5) * cell + (box.x - 0.5, box.y - 0.5)
-    points = camera.back_project(pixels, depth[rows, columns])
-    centre = points.mean(axis=0)
-    extent = np.ptp(points, axis=0) + cell.max() * centre[2] / camera.fy
+    pixels = SAMPLES[on_layer] * (box.w, box.h) + (box.x - 1 / 2, box.y - 1 / 2)
+    points = camera.back_project(pixels, depth[on_layer]).T.copy()
+    x, y, z = (points.sum(axis=1) / count).tolist()
+    cell = max(box.w, box.h) / GRID * z / camera.fy
+    width, height, thickness = (points.max(axis=1) - points.min(axis=1) + cell).tolist()
 
-    # What is hidden shifts the centre by up to half its share; the sensor's error grows as z².
-    sigma = (0.05 + 0.5 * (match.eta or 0)) * extent + 0.003 * centre[2] ** np.array([1, 1, 2])
-    return tuple(centre.tolist()), tuple(extent.tolist()), tuple(sigma.tolist())
+    share = OUTLINE_ERROR + (match.eta or 0) / 2  # what is hidden shifts the centre by half of it
+    noise = SENSOR_ERROR * z
+    sigma = share * width + noise, share * height + noise, share * thickness + noise * z
+    return (x, y, z), (width, height, thickness), sigma

@@ -154,7 +154,8 @@ class MultiTracker:
         result, estimator = _measured(frame, state, match), self._estimators[track_id]
         if result.position and result.position_sigma:
             x, y, z = map(operator.add, result.position, match.to_whole)
-            estimator.update((x, y, z), result.position_sigma)
+            covered = (match.eta or 0) * math.sqrt(match.box.area) * z / frame.focal_length
+            estimator.update((x, y, z), result.position_sigma, covered)
         estimate = estimator.estimate(frame, self.settings.target.max_speed)
         return replace(result, track_id=track_id, estimate=estimate)
 

@@ -18,6 +18,7 @@ from .alignment import Scan, rigid
 
 LEVEL = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])  # looking along x
 COASTING_TIME = 0.3  # s for which the camera is taken to keep its speed with no pose
+SHORTEST = 0.01  # s; a shorter time between frames is an error of the stamps
 SPIN_MEMORY = 0.25  # s for which it is taken to keep turning
 LEVELLING_TIME = 1.0  # s in which, with no pose, it returns to its last known tilt
 MAX_TURN_RATE = 1.6  # rad/s
@@ -60,7 +61,8 @@ class Odometry:
             self._follow(frame, frame.pose, scan, elapsed)
 
         turn, shift = _step(before, self.pose)
-        self._spin = [angle / elapsed for angle in turn]
+        interval = max(elapsed, SHORTEST)
+        self._spin = [angle / interval for angle in turn]
         rate = -math.expm1(-elapsed / TURN_RATE_MEMORY)
         self._turn_rate += rate * (math.hypot(*self._spin) - self._turn_rate)
         angle_error = DRIFT * math.hypot(*turn)
@@ -68,7 +70,7 @@ class Odometry:
             swerve = math.dist(turn, [rate * min(elapsed, SPIN_MEMORY) for rate in spin])
             angle_error += SWERVE_ERROR * max(swerve - SHAKE, 0)
         elif self._knows_speed:
-            self.velocity = [length / elapsed for length in shift]
+            self.velocity = [length / interval for length in shift]
         self.drift = self.drift[0] + DRIFT * math.hypot(*shift), self.drift[1] + angle_error
 
     def _follow(self, frame: DepthFrame, given: np.ndarray, scan: Scan, elapsed: float) -> None:

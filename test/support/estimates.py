@@ -12,7 +12,8 @@ WALKING = 0.5  # m/s
 
 
 class Figures(NamedTuple):
-    velocity_rms: float  # m/s, in the frames in which the target walks and is seen
+    velocity_rms: float  # m/s over the ground, in the frames in which it walks and is seen
+    velocity_rms_3d: float  # with the rise and fall of its centre as it stoops and strides
     in_ellipse: float  # share of all frames with the truth in the 95% ellipse on the ground
     in_bounds: float  # share of all frames with the truth between `lower` and `upper`
     followed: float  # share of the frames in which half of it shows that have a box on it
@@ -27,7 +28,7 @@ def judge(scene, settings=None):
         result = tracker.update(frame) if index else tracker.start(frame, label.box)
         estimate, truth = result.estimate, scene.truth(index)
         if result.box and np.linalg.norm(truth.velocity) > WALKING:
-            squared_errors.append(np.sum((estimate.velocity - truth.velocity) ** 2))
+            squared_errors.append((estimate.velocity - truth.velocity) ** 2)
         miss = (estimate.position - truth.position)[:2]
         in_ellipse.append(
             miss @ np.linalg.solve(estimate.covariance[:2, :2], miss) <= CHI_SQUARED_95
@@ -40,7 +41,8 @@ def judge(scene, settings=None):
         if label.shown >= 0.5:
             followed.append(is_on_target)
     shares = (float(np.mean(flags)) for flags in (in_ellipse, in_bounds, followed, wrong))
-    return Figures(float(np.sqrt(np.mean(squared_errors))), *shares)
+    on_the_ground, in_3d = np.sqrt(np.mean(squared_errors, axis=0).cumsum()[1:]).tolist()
+    return Figures(on_the_ground, in_3d, *shares)
 
 
 def estimate(position, velocity=(0, 0, 0), sigma=0.1, in_world=False):

@@ -17,6 +17,7 @@ from .extent import Extent
 from .grid import Grid, Window
 from .layers import Layers, settle, split
 from .silhouette import HIDDEN, Silhouette
+from .stature import PORTABLE
 
 # The sparse model's y is 0 beyond the target's layer.
 OCCLUDER, SURFACE, SLOPE = 1.5, 0.6, 0.25  # y of a nearer cell, of the layer, and for each radius
@@ -29,6 +30,7 @@ ANCHOR_MEMORY = 2.0  # s in which a body that stands free replaces the first sil
 FIRST_LIKENESS, FIRST_SPREAD, FIRST_RESIDUAL = 0.45, 0.15, 0.4
 SLOWER_MEAN, SLOWER_SPREAD = 3, 2  # times the silhouette's memory
 MEAN_DEVIATION = 0.8  # sigmas of a Gaussian
+RIGID = 0.3, 0.6  # usual likeness, from a thing that is not to one that is
 ABSURD, LEAST_TRUST = 0.7, 0.3  # no target's likeness falls this far below its usual
 SPILLING = 0.25  # share of the margin on the layer, from which a window may be on a plane
 SUPPORT = 0.25  # share of the margin and of the silhouette that must show, to tell that
@@ -51,6 +53,7 @@ class Look(NamedTuple):
     showing: float  # share of the silhouette that the camera could see
     present: float  # share of the silhouette in which there is a surface
     likeness: float  # of the part that shows; 1 is perfect
+    aligned: float  # the best likeness of any window on the same body
     residual: float  # share of the window that the past views do not explain
     framed: float  # share of the margin that is nearer
     protrusion: float  # radii by which it stands out from its margin; NaN if that cannot be told
@@ -150,12 +153,19 @@ class Appearance:
                 showing=min(showing / counted, 1),
                 present=on.surface / counted,
                 likeness=likeness,
+                aligned=likeness,
                 residual=inside.odd / max(1 - inside.nearer, 1 / len(self._inside)),
                 framed=margin.nearer - margin.outside,
                 protrusion=self._protrusion(row) if margin.surface > SPILLING else math.inf,
             )
             looks.append(look)
         return looks
+
+    @property
+    def rigidity(self) -> float:
+        """0 for a person or anything whose looks vary, and 1 for a thing that keeps its shape."""
+        steady = min(max((self.usual - RIGID[0]) / (RIGID[1] - RIGID[0]), 0), 1)
+        return steady if max(self.window.size) < PORTABLE else 0.0
 
     def trust(self, likeness: float) -> float:
         """1 for looking as usual, and less for looking worse."""

@@ -26,6 +26,7 @@ SOME_SURFACE = 0.1  # share of a silhouette that must hold a surface, for it to 
 SURE = 8.0  # log odds of a sighting that cannot be of something else
 YOUNG = 0.4  # s for which a newcomer's suspicion is still being weighed
 LEAST_SUSPICION, MOST_SUSPICION = 1e-4, 20.0  # odds
+SUSPECT, COMPANY_MEMORY = 0.02, 3.0  # odds, and s
 WALKING, ALIKE = 0.4, 2.0  # m/s and ratio of areas, of someone who counts as a crowd
 
 APART = 0.7  # least separation of a newcomer from every track
@@ -59,9 +60,14 @@ class Bystanders:
     def predict(self, view: View, present: list[Bystander], targets: list[Target]) -> None:
         for bystander in present:
             bystander.track.predict(view)
-        for target in targets:
-            if target.track.hiding:
-                self._raise_suspicion(target.track, target.track.hiding.ruled_out)
+        for track in (target.track for target in targets):
+            crowd = sum(_is_company(bystander, track) for bystander in self.known)
+            track.company = (
+                1.0 if crowd else track.company * math.exp(-view.elapsed / COMPANY_MEMORY)
+            )
+            if track.hiding:
+                # In a crowd it may be walking in view under another's track.
+                self._raise_suspicion(track, track.hiding.ruled_out ** (1 / max(crowd, 1)))
 
     def measure(
         self, view: View, present: list[Bystander], found: dict[Target, list[Sighting]]
@@ -105,20 +111,10 @@ class Bystanders:
             self._keep_threats(targets)
 
     def _raise_suspicion(self, lost: Track, factor: float) -> None:
-        """The fewer hiding places are left, the likelier it is one of those who came since.
-
-        In a crowd that says less, since it may be walking in view under another's track.
-        """
-        crowd = sum(
-            other.track.top_speed > WALKING
-            and 1 / ALIKE < other.whole_area / lost.extent.area < ALIKE
-            for other in self.known
-        )
-        for bystander in self.known:
-            suspicion = bystander.track.suspicion
-            if lost in suspicion and bystander.track.born > lost.home_view.time:
-                raised = suspicion[lost] * factor ** (1 / max(crowd, 1))
-                suspicion[lost] = min(raised, MOST_SUSPICION)
+        """The fewer hiding places are left, the likelier it is one of those who came since."""
+        for track in (bystander.track for bystander in self.known):
+            if lost in track.suspicion and track.born > lost.home_view.time:
+                track.suspicion[lost] = min(track.suspicion[lost] * factor, MOST_SUSPICION)
 
     def _welcome(
         self,
@@ -150,6 +146,13 @@ class Bystanders:
             (b for b in self.known if distances[b] < KEPT_WITHIN), key=distances.__getitem__
         )
         self.known = near[: self._settings.bystanders]
+
+
+def _is_company(bystander: Bystander, target: Track) -> bool:
+    """Whether it is of the target's size and moves, and is not itself suspected of being it."""
+    track, ratio = bystander.track, bystander.whole_area / target.extent.area
+    is_suspect = track.suspicion.get(target, 0) > SUSPECT
+    return track.top_speed > WALKING and 1 / ALIKE < ratio < ALIKE and not is_suspect
 
 
 def _left_over(view: View, found: dict[Target, list[Sighting]]) -> list[Body]:

@@ -34,6 +34,7 @@ LEAST_SHOWING = 0.2  # of the silhouette, over which that share is taken
 IN_A_GAP, FRAMED = 10.0, 0.35  # times the share of nearer margin above this
 RESIDUAL_SIGMA = 0.12  # share of the window that the past views do not explain
 MOST_STRANGE = 4.0
+RIGID, CHANGE = 10.0, 0.15  # times the likeness that a rigid thing has lost beyond this
 SIZE_FREEDOM = 4.0  # degrees, of Student's t
 
 
@@ -83,6 +84,7 @@ def of_body(
     if lost:  # the sparse model judges identity
         strangeness = (look.residual - appearance.residual) / RESIDUAL_SIGMA - 1
         evidence -= min(max(strangeness, 0), MOST_STRANGE)
+        evidence -= RIGID * appearance.rigidity * max(appearance.usual - look.aligned - CHANGE, 0)
     return max(evidence, of_silhouette(appearance, look, lost))
 
 

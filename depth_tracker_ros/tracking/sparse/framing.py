@@ -1,4 +1,4 @@
-"""Between the user's box and the target's body: the first window, and each reported box."""
+"""The reported box of a target that is a whole body."""
 
 from __future__ import annotations
 
@@ -8,15 +8,10 @@ from ...core.box import Box
 from ..bodies import Body
 from ..cells import BLANK_MARGIN
 from ..spans import Pair
-from ..surface import surface_depth
 from ..view import View
-from .extent import Extent, Fit
+from .extent import Fit
+from .first_box import open_sides
 from .grid import Window
-
-WIDTH_ERROR, HEIGHT_ERROR = 0.7, 0.44  # log ratios by which a box around a whole body may be off
-DEPTH_ERROR = 1.5  # radii
-ROUGH, MOSTLY = 1.25, 0.75  # such a box, enlarged by the first, holds this share of the body
-AT_EDGE = 0.04  # of the image's width
 
 TAIL, MORE = 0.18, 0.1  # a box holds a body's bulk by these quantiles, and this share more
 RIM = 0.5  # cells that a sensor loses along an outline
@@ -26,34 +21,6 @@ ARMS = 0.35  # of the first box's height: the width up to which it is taken to a
 WIDENING = 0.6  # share of that allowance that is granted
 SIDEWAYS, HAIR = 0.4, 0.8  # shares of the first box's overhang that are kept: level, and on top
 MEMORY = 10.0  # s in which the first box gives way to the body
-
-
-def first_window(view: View, box: Box, uses_bodies: bool) -> tuple[Window, Body | None]:
-    """The target's body too, if it stands free. Then it repairs a rough box."""
-    z, (fx, fy) = surface_depth(view.frame, box), view.focal
-    window = Window((*box.centre, z), (box.w * z / fx, box.h * z / fy))
-    extent = Extent(window.size)
-    reach = box.w / 2, box.h / 2, DEPTH_ERROR * extent.radius(z)
-    inside = [
-        body
-        for body in (view.bodies if uses_bodies else ())
-        if all(abs(a - b) < r for a, b, r in zip(body.place, window.place, reach, strict=True))
-    ]
-    if not inside:
-        return window, None
-    fit = extent.fit(view, max(inside, key=lambda body: body.area), window.place)
-    errors = [abs(math.log(fit.window.size[axis] / window.size[axis])) for axis in (0, 1)]
-    is_alike = errors[view.upright] < HEIGHT_ERROR and max(errors) < WIDTH_ERROR
-    if is_alike and fit.showing > 1 / 2 and fit.body.share_inside(box.scaled(ROUGH)) > MOSTLY:
-        return fit.window, fit.body
-    return window, None
-
-
-def open_sides(view: View, box: Box) -> tuple[bool, bool]:
-    """Whether the target may be larger than a box at the image's edge: across, and down."""
-    frame, margin = view.frame, AT_EDGE * view.frame.width
-    across = box.x < margin or box.x + box.w > frame.width - margin
-    return across, box.y < margin or box.y + box.h > frame.height - margin
 
 
 class Framing:

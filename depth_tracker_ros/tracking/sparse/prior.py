@@ -11,9 +11,10 @@ from ..kalman import DEGREES_OF_FREEDOM, STEADY_TIME
 if TYPE_CHECKING:
     from .track import Track
 
-RARITY = 1.2  # nats: -log of the chance that a volume of its size holds a look-alike
-ARRIVALS = 20.0  # look-alikes that come into a m³ for each second unseen, at the image's edge
+RARITY = 1.3  # nats: -log of the chance that a volume of its size holds a look-alike
+ARRIVALS = 16.0  # look-alikes that come into a m³ for each second unseen, at the image's edge
 SHELTERED = 0.1  # share of those that come anywhere else
+LONE = 0.25  # share of both that is left where nothing like it has been seen to move
 ARRIVAL_DELAY = 2.0  # s that they take to arrive
 BEYOND = 0.15  # of the image; a place so far outside it was not at its edge
 
@@ -40,7 +41,8 @@ class MotionPrior:
         reach = max(BRISK + STRUCK * erratic, SPURT * track.top_speed) * (unseen + STAMP_ERROR)
         self._reach = [reach + drift for drift in self._drift]
         self._slack = [PLACING_ERROR * side + HURRY * unseen for side in size]
-        self._residents = math.exp(-RARITY) / math.prod(size)
+        self._company = LONE + (1 - LONE) * track.company
+        self._residents = self._company * math.exp(-RARITY) / math.prod(size)
         # Nobody joins it unseen behind something that stands inside the image.
         self._outside = min(2 * track.hiding.outside, 1) if track.hiding else 0.0
         exposed = unseen - (1 - self._outside) * max(unseen - ARRIVAL_DELAY, 0) * bool(track.hiding)
@@ -66,7 +68,7 @@ class MotionPrior:
         density = self._on_course(point)
         for peak, sigma in self._at_home:
             density += peak * math.exp(-sum((offsets[i] / sigma[i]) ** 2 for i in range(3)) / 2)
-        exposure = SHELTERED + (1 - SHELTERED) * self._exposure(point)
+        exposure = max(SHELTERED * self._company, self._exposure(point))
         clutter = self._residents + exposure * self._arrivals
         return math.log(max(density / clutter, math.exp(-OUT_OF_REACH))) - too_far / 2
 

@@ -14,7 +14,7 @@ from ..protocol import BLACKOUT, Match, Outcome, Recovery
 from ..view import View
 from .appearance import Appearance, Look
 from .extent import Extent
-from .framing import first_window, open_sides
+from .first_box import first_window, open_sides
 from .hiding import HidingPlaces
 from .report import Reporter
 from .scenery import Scenery
@@ -26,6 +26,7 @@ PLACING_ERROR = 0.065, 0.08, 0.1  # share of the side, the side and the thicknes
 UNSEEN = 0.85  # η above which a window is a hiding place and not a sighting
 # What a glimpse needs to move the track: while it is followed, and when it is lost.
 GLIMPSE_LEAD, GLIMPSE_EVIDENCE = (0.6, 0.9), (-2.0, 0.0)  # of probability, and nats
+WARINESS = 2.0  # power of its lead that a lost target is trusted by, since a mistake would last
 CERTAIN = 0.9  # confidence at which what is around it is taken for scenery
 LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 
@@ -57,11 +58,16 @@ class Target:
         self.seen: Sighting | None = None  # in this frame
         self.recovery: Recovery | None = None
         self._rng, self._strategy = np.random.default_rng(settings.seed), strategy
-        self._reporter, self._learned_at = Reporter(view, box, body, self.appearance), view.time
+        self._reporter, self._learned_at = (
+            Reporter(view, box if body else window.box(view), body, self.appearance),
+            view.time,
+        )
         if body:
             self.stature.learn(view, body, 0.0)
         elif strategy:
-            self.recovery = strategy(view.frame, box, settings, self._rng)
+            self.recovery = strategy(
+                view.frame, window.box(view).intersection(view.frame.bounds), settings, self._rng
+            )
 
     def is_lost(self, view: View) -> bool:
         return bool(self.track.hiding) or view.elapsed > BLACKOUT
@@ -76,9 +82,9 @@ class Target:
     ) -> Outcome:
         """Take the `chosen` one of its sightings, if its `chance` is enough, and report."""
         lead = max(2 * chance - 1, 0)  # its probability, less that of all the alternatives
-        sighting = chosen or next(iter(found), None)
-        match = self._reporter.match(view, sighting, lead, self.freedom) if sighting else HIDDEN
-        self.was_lost = self.is_lost(view)
+        sighting, self.was_lost = chosen or next(iter(found), None), self.is_lost(view)
+        sureness = lead**WARINESS if self.was_lost else lead
+        match = self._reporter.match(view, sighting, sureness, self.freedom) if sighting else HIDDEN
         self.state = judge(match, State.LOST if self.was_lost else self.state, settings)
 
         if chosen and self.state is not State.LOST:

@@ -38,6 +38,7 @@ class Track:
         self.view = self.home_view = view  # now, and when it was last seen
         self.born = view.time
         self.home = view.point(window.place)  # where that was
+        self.company = 1.0  # 0 if nothing like it has been seen to move for some time
         self.stays, self.top_speed = STAYS / 2, 0.0
         self._expect(window.place)
         Q = view.by_axis(process_noise, CLIMB * process_noise)

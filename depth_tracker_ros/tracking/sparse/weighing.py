@@ -39,10 +39,9 @@ def sight(
     sightings = [weigh(view, target, look.window, None, look) for look in looks[: len(places)]]
     for fit, look in zip(fits, looks[len(places) :], strict=True):
         # Identity is judged where the silhouette lines up best on the body.
-        aligned = (
-            other for other in looks if other.label == look.label and other.present >= look.present
-        )
-        look = look._replace(residual=min(other.residual for other in aligned))
+        fuller = [o for o in looks if o.label == look.label and o.present >= look.present]
+        residual, aligned = min(o.residual for o in fuller), max(o.likeness for o in fuller)
+        look = look._replace(residual=residual, aligned=aligned)
         if look.own >= OWN:
             sightings.append(weigh(view, target, fit.window, fit, look))
         else:

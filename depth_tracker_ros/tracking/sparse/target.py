@@ -26,7 +26,7 @@ PLACING_ERROR = 0.065, 0.08, 0.1  # share of the side, the side and the thicknes
 UNSEEN = 0.85  # η above which a window is a hiding place and not a sighting
 # What a glimpse needs to move the track: while it is followed, and when it is lost.
 GLIMPSE_LEAD, GLIMPSE_EVIDENCE = (0.6, 0.9), (-2.0, 0.0)  # of probability, and nats
-WARINESS = 2.0  # power of its lead that a lost target is trusted by, since a mistake would last
+RECOGNISED = 2.0  # nats of evidence from which a lost target is fully trusted
 CERTAIN = 0.9  # confidence at which what is around it is taken for scenery
 LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 
@@ -83,7 +83,9 @@ class Target:
         """Take the `chosen` one of its sightings, if its `chance` is enough, and report."""
         lead = max(2 * chance - 1, 0)  # its probability, less that of all the alternatives
         sighting, self.was_lost = chosen or next(iter(found), None), self.is_lost(view)
-        sureness = lead**WARINESS if self.was_lost else lead
+        sureness = lead
+        if chosen and self.was_lost:  # however likely the place, it must look like the target
+            sureness *= min(max(chosen.evidence / RECOGNISED, 0), 1)
         match = self._reporter.match(view, sighting, sureness, self.freedom) if sighting else HIDDEN
         self.state = judge(match, State.LOST if self.was_lost else self.state, settings)
 

@@ -20,7 +20,7 @@ HOPELESS = -8.0  # log prior that no likeness could overcome
 STIFFNESS = 0.7, 0.3  # how far a body's patch keeps the target's size: followed, and lost
 OWN = 0.65  # share of the surface in its window that a body must hold, not to be a fragment
 ONE_THING = 1.2  # times the target's window, under which a body has no room for a second thing
-LOOKS_ALIKE, STROLL, GAMMA_SHAPE = 2.5, 1.0, 0.1  # nats; m/s of a known track; a vague prior
+LOOKS_ALIKE, STROLL, GAMMA_SHAPE = 2.5, 1.0, 0.2  # nats; m/s of a known track; a vague prior
 JUST_FREE = 0.7  # least freedom of a target that was a whole body when last seen
 
 

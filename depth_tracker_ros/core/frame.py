@@ -126,10 +126,11 @@ class DepthFrame:
         """Pixels that one metre spans at one metre."""
         return self.lens.fy
 
-    @property
+    @cached_property
     def has_readings(self) -> bool:
         """Cameras send blank images while they warm up, or when they are covered or dazzled."""
-        return any(self.sample(self.bounds, *grid).any() for grid in ((16, 12), (160, 120)))
+        strides = (max(self.height // rows, 1) for rows in (6, 120))
+        return any(np.count_nonzero(to_metres(self.depth[::n, ::n])) for n in strides)
 
     def metres(self) -> np.ndarray:
         """The whole image in metres, with 0 for no reading."""

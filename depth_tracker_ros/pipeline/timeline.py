@@ -13,6 +13,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..core.frame import DepthFrame
@@ -156,7 +157,9 @@ class Timeline:
         """Under a stamp that is stuck, the fingerprint may miss a small move."""
         last = self._frames[-1]
         return last.stamp == frame.stamp and not (
-            last.camera == frame.camera and np.array_equal(last.depth, frame.depth, equal_nan=True)
+            last.camera == frame.camera
+            and (last.depth.shape, last.depth.dtype) == (frame.depth.shape, frame.depth.dtype)
+            and not cv2.norm(last.depth, frame.depth, cv2.NORM_INF) > 0
         )
 
     def _continues(self, frame: DepthFrame) -> bool:

@@ -39,7 +39,9 @@ class Scan:
 
     def __init__(self, frame: DepthFrame, movers: Sequence[Box] = ()) -> None:
         lens, across, down = frame.lens, COLUMNS / frame.width, ROWS / frame.height
-        self._readings = cv2.resize(frame.depth, (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
+        self._readings = frame.depth
+        if frame.pose is None:  # it will surely be needed, and the caller may reuse the image
+            self._readings = _shrunk(frame.depth)
         self._movers, self._shrink = movers, (across, down)
         self._focal = lens.fx * across, lens.fy * down
         self._centre = lens.cx * across, lens.cy * down
@@ -85,7 +87,7 @@ class Scan:
     @cached_property
     def _image(self) -> np.ndarray:
         """(rows, columns, 3): smoothed ρ, and its slope per cell across and down."""
-        depth = cv2.medianBlur(to_metres(self._readings), 3)
+        depth = cv2.medianBlur(to_metres(_shrunk(self._readings)), 3)
         inverse = cv2.GaussianBlur((depth > NEAREST) / np.maximum(depth, NEAREST), (5, 5), 0)
         slopes = (cv2.Sobel(inverse, -1, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
         return cv2.merge([inverse, *slopes])
@@ -138,6 +140,10 @@ def rigid(turn: np.ndarray, shift: np.ndarray | float = 0.0) -> np.ndarray:
     transform = np.eye(4)
     transform[:3, :3], transform[:3, 3] = cv2.Rodrigues(turn)[0], shift
     return transform
+
+
+def _shrunk(depth: np.ndarray) -> np.ndarray:
+    return cv2.resize(depth, (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
 
 
 def _weight(inverse: np.ndarray) -> np.ndarray:

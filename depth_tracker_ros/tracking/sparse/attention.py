@@ -10,7 +10,7 @@ from .target import Target
 from .track import Track
 
 SIGMAS = 3.0  # of the prediction
-CONTEXT = 0.55  # sides of the target, around its window
+CONTEXT, FREE_CONTEXT = 0.55, 0.3  # sides around the window of a target, and of a whole body
 CLOSE = 2.0  # sides by which a bystander's depth may differ, for it to be in the way
 MOST = 0.7  # of the image; a larger region saves nothing
 
@@ -42,6 +42,6 @@ def attend(
 
 def _surround(view: View, track: Track) -> Box:
     (width, height), (across, down, _) = track.extent.size, track.sigma()
-    context = CONTEXT * track.extent.side
+    context = (FREE_CONTEXT if track.is_free else CONTEXT) * track.extent.side
     size = width + 2 * (context + SIGMAS * across), height + 2 * (context + SIGMAS * down)
     return Window(track.place, size).box(view)

@@ -63,8 +63,10 @@ class Bystander:
 
     def among_silhouettes(self, found: list[Sighting], spread: float) -> Iterator[Sighting]:
         """Of a target whose own likeness has this `spread`."""
+        track = self.track
+        reach = track.extent.side + RUN * track.unseen
         for part in found:
-            if part.look:
+            if part.look and abs(part.window.place[2] - track.place[2]) < reach:
                 nats, prior = self._evidence(part, part.look, spread), self._log_prior(part.point)
                 if prior + nats > HOPELESS:
                     yield Sighting(

@@ -26,7 +26,7 @@ PLACING_ERROR = 0.065, 0.08, 0.1  # share of the side, the side and the thicknes
 UNSEEN = 0.85  # η above which a window is a hiding place and not a sighting
 # What a glimpse needs to move the track: while it is followed, and when it is lost.
 GLIMPSE_LEAD, GLIMPSE_EVIDENCE = (0.6, 0.9), (-2.0, 0.0)  # of probability, and nats
-RECOGNISED = 2.0  # nats of evidence from which a lost target is fully trusted
+RECOGNISED = 1.0  # nats of evidence from which a lost target is fully trusted
 CERTAIN = 0.9  # confidence at which what is around it is taken for scenery
 LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 

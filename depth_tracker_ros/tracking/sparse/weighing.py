@@ -59,10 +59,6 @@ def weigh(
     eta = look.eta if look else max(1 - window.share_in_view(view) / window.fitting_share(view), 0)
     point = view.point(window.place)
     prior = track.prior.log_odds(point)
-    if look and target.state is State.LOST and prior > HOPELESS:
-        radius = track.extent.radius(window.place[2])
-        prior += target.scenery.evidence(view, appearance.grid, look, radius)
-
     nats = evidence.IMPOSSIBLE  # being unseen already stands for every hiding place
     if fit and eta <= UNSEEN:
         freedom = max(target.freedom, JUST_FREE * track.is_free)
@@ -70,6 +66,9 @@ def weigh(
         nats += evidence.of_size(_misfit(view, target, fit) if lost else fit.misfit, lost)
     elif look and eta <= UNSEEN:
         nats = evidence.of_silhouette(appearance, look, lost)
+    if look and target.state is State.LOST and min(prior, nats) > HOPELESS:
+        radius = track.extent.radius(window.place[2])
+        prior += target.scenery.evidence(view, appearance.grid, look, radius)
     body = (
         fit.body if fit else view.bodies.by_label.get(look.label) if look and look.label else None
     )

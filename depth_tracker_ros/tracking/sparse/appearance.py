@@ -49,7 +49,7 @@ class Look(NamedTuple):
     label: int  # of the body that most of the surface belongs to
     own: float  # share of the surface that does
     eta: float
-    hidden: float  # share of the silhouette that is covered, unread or outside the image
+    hidden: float  # share of the silhouette that is covered or outside the image
     showing: float  # share of the silhouette that the camera could see
     present: float  # share of the silhouette in which there is a surface
     likeness: float  # of the part that shows; 1 is perfect
@@ -149,7 +149,7 @@ class Appearance:
                 label=label,
                 own=share,
                 eta=min(max((1 - (1 - on.covered) / counted) / max(1 - on.holes, 1 / 2), 0), 1),
-                hidden=on.covered + on.holes,
+                hidden=on.covered,
                 showing=min(showing / counted, 1),
                 present=on.surface / counted,
                 likeness=likeness,

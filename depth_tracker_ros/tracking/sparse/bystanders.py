@@ -24,7 +24,7 @@ HELD, OWN_SIZE = 4.0, 1.0  # least log prior of a target on a body, and most mis
 SOME_SURFACE = 0.1  # share of a silhouette that must hold a surface, for it to be anybody
 
 SURE = 8.0  # log odds of a sighting that cannot be of something else
-YOUNG = 0.4  # s for which a newcomer's suspicion is still being weighed
+YOUNG, FIRST_IMPRESSION = 0.4, 0.15  # s in which a newcomer's suspicion is weighed, and fades
 LEAST_SUSPICION, MOST_SUSPICION = 1e-4, 20.0  # odds
 SUSPECT, COMPANY_MEMORY = 0.02, 3.0  # odds, and s
 WALKING, ALIKE = 0.4, 2.0  # m/s and ratio of areas, of someone who counts as a crowd
@@ -179,12 +179,15 @@ def _follow(
     assignment: Assignment,
 ) -> None:
     """Where it may have changed places with an unseen target, it comes under suspicion."""
-    is_young = view.time - bystander.track.born < YOUNG
-    is_unsure = is_young or bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
+    track, age = bystander.track, view.time - bystander.track.born
+    is_unsure = bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
     for unseen in (target.track for target in targets if not target.seen):
-        if is_unsure or unseen.unseen <= view.elapsed:
-            ignored = bystander.track if is_young and unseen.unseen > YOUNG else None
-            _suspect(bystander.track, unseen, assignment.prior_odds(unseen, sighting, ignored))
+        if age < YOUNG and track.born > unseen.home_view.time:
+            # Its first sliver may have misplaced it. But waiting must not improve its odds.
+            odds = assignment.prior_odds(unseen, sighting, ignored=track)
+            _suspect(track, unseen, odds * math.exp(-age / FIRST_IMPRESSION))
+        elif is_unsure or age < YOUNG or unseen.unseen <= view.elapsed:
+            _suspect(track, unseen, assignment.prior_odds(unseen, sighting))
     bystander.update(sighting)
 
 

@@ -199,6 +199,8 @@ def in_turns(rig, measure, clock, rounds=6, frames=150):
 def cpu(rig):
     def measure(process, stream, frames):
         before, answered = cpu_seconds(process), len(stream.play(frames))
+        if answered < frames:
+            print(f"Only {answered} of {frames} frames were answered: the machine is too busy")
         return [1000 * (cpu_seconds(process) - before) / answered]
 
     node, relay, own = map(np.mean, in_turns(rig, measure, time.thread_time))

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from itertools import combinations
 
 from ..core.box import Box
@@ -19,6 +20,7 @@ from .overlap import are_joined, are_same
 from .tracker import NO_TARGET, MultiTracker
 
 NO_PRIMARY = "no target is the primary one; choose it with select_target, set_target or a click"
+ROUGHLY = 0.35  # IoU from which a user's box would start on the same body as a track
 
 
 class Role(Enum):
@@ -109,7 +111,7 @@ class Roster:
         trail = [tracker.add(frames[0], box)]
         trail += [tracker.update(frame)[0] for frame in frames[1:]]
         is_automatic, box_now = role is Role.AUTOMATIC, trail[-1].box
-        is_on = are_joined if is_automatic else are_same
+        is_on = are_joined if is_automatic else partial(are_same, least=ROUGHLY)
         twins = [key for key, box in self.boxes.items() if box_now and is_on(newest, box_now, box)]
         if is_automatic and (twins or not box_now):
             return ""

@@ -144,6 +144,21 @@ def test_autoware_gets_objects_at_ten_hertz_empty_or_not_or_is_reported_missing(
 
 
 @pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")
+def test_autoware_gets_every_target(rig):
+    from autoware_perception_msgs.msg import DetectedObjects
+
+    both = wall.image(wall.TARGET, (wall.OTHER, 2000))
+    tracker = rig.connected({**ON_TARGET, "output.autoware": True})
+    tracker.listen("objects", DetectedObjects)
+    tracker.show(both)
+    assert tracker.set_target(wall.OTHER, service="add_target").success
+    heard = tracker.heard["objects"]
+    rig.until(lambda: tracker.show(both) and heard and len(heard[-1].objects) == 2)
+    depths = [each.kinematics.pose_with_covariance.pose.position.z for each in heard[-1].objects]
+    assert depths == pytest.approx([1.5, 2], abs=0.01)
+
+
+@pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")
 def test_autoware_gets_the_velocity_over_the_ground_along_the_objects_axes(rig):
     from autoware_perception_msgs.msg import DetectedObjects
 

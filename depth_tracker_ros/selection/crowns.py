@@ -14,7 +14,7 @@ from .portrait import facing
 
 THICKNESS = 0.25  # m within which a reading belongs to the same thing
 # Places round a crown, in m to the right and up.
-OVERHEAD = (0, 0.04), (-0.07, 0.05), (0.07, 0.05), (0, 0.11)  # clear
+OVERHEAD = (0, 0.04), (-0.07, 0.04), (0.07, 0.04)  # clear, even under a car's roof
 BENEATH = (0, -0.07), (0, -0.14)  # solid
 FLANKS = [(reach, -0.07) for reach in (0.18, 0.3, 0.45)]  # one is clear, on each side
 APART = 0.2  # m between two crowns
@@ -42,12 +42,17 @@ def find_crowns(view: View, near: float, far: float) -> np.ndarray:
     ]
 
 
-def distinct(view: View, crowns: np.ndarray) -> list[np.ndarray]:
-    """One for each thing, from the middle of its top; the highest first."""
+def distinct(view: View, crowns: np.ndarray, deep: float = APART) -> list[np.ndarray]:
+    """One for each thing, from the middle of its top; the highest first.
+
+    What lies `deep` metres behind or before a crown is another thing.
+    """
     found = []
     while len(crowns):
         highest = crowns[(crowns @ view.vertical).argmax()]
-        is_near = np.linalg.norm(crowns - highest, axis=1) < APART
+        offsets = crowns - highest
+        is_near = np.linalg.norm(offsets, axis=1) < APART
+        is_near &= np.abs(offsets @ view.pose[:3, 2]) < deep
         top, crowns = crowns[is_near], crowns[~is_near]
         found.append(top[np.linalg.norm(top - top.mean(axis=0), axis=1).argmin()])
     nearest = np.argsort([view.place(crown)[2] for crown in found])[:MOST]

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from ..tracking.bodies import step
 from .portrait import Canvas, Portrait, ends, median
 
 CANVAS = Canvas(half_width=0.7, above=0.14, below=2.1, cell=0.02)
@@ -18,6 +19,8 @@ SHADOW = 0.12  # that may lie blank beside something nearer
 RIM = 0.06  # within which an end touches what hides the rest
 STRAIGHT = 0.016  # within which an edge that was built keeps to a line
 LEG_WIDTH = 0.07, 0.26
+BOTH_LEGS = 0.42  # most width
+BULGE = 0.012  # least by which the middle of something round is nearer than its sides
 LEG_LENGTH = 0.25  # least that is seen of one
 
 
@@ -63,12 +66,28 @@ class Figure:
             _waviness(rows, side) * CANVAS.cell < STRAIGHT for side in sides
         )
 
+    def has_a_groove(self, stretch: slice) -> bool:
+        """Down its middle, as between legs that touch. Neither a box nor a barrel has one."""
+        portrait, runs = self.portrait, self.runs
+        rows = np.arange(len(runs.longest))[stretch]
+        rows = rows[(runs.longest[rows] > LEG_WIDTH[1] - RIM) & (runs.longest[rows] < BOTH_LEGS)]
+        columns = np.rint(runs.middle[rows] / CANVAS.cell).astype(int) + portrait.origin[1]
+        centre = rows[:, None], columns[:, None] + np.arange(-2, 3)
+        left, middle, right = portrait.profiles(runs, rows, (-1 / 2, 0, 1 / 2))
+        ledge = np.abs(np.diff(portrait.behind[centre])).max(axis=1)  # one leg before the other
+        is_groove = (
+            portrait.holes[centre][:, 1:-1].any(axis=1)
+            | (middle - np.maximum(left, right) > BULGE)
+            | (ledge > step(portrait.depth[rows, columns]) * 2 / 3)
+        )
+        return bool(len(rows) * CANVAS.cell > 2 * RIM and is_groove.mean() > 1 / 2)
+
     def freedom(self, part: np.ndarray) -> list[float]:
         """For its left and right side, the share that shows against something further off."""
         portrait = self.portrait
-        return portrait.freedom(
-            part, self.covers | portrait.widened(portrait.outside, 2 * CANVAS.cell)
-        )
+        # A shadow that reaches the image's top is too narrow to be the margin at its side.
+        margin = portrait.widened(~portrait.widened(~portrait.outside, SHADOW), SHADOW + RIM / 2)
+        return portrait.freedom(part, self.covers | margin)
 
     def _neighbours(self, near: np.ndarray) -> np.ndarray:
         """Other bodies at about the same depth."""

@@ -15,14 +15,14 @@ from .sighting import Sighting
 
 CANVAS = Canvas(half_width=0.3, above=0.06, below=0.48, cell=0.01)
 # Below the crown.
-SKULL_ROWS, FACE_ROWS = (0.0, 0.16), (0.05, 0.18)
+SKULL_ROWS, FACE_ROWS, CHEEK_ROWS = (0.0, 0.16), (0.05, 0.18), (0.13, 0.16)
 NECK_ROWS, CHEST_ROWS = (0.18, 0.3), (0.3, 0.48)
 CHIN = 0.23
 # Behind the crown.
 NOSE, NAPE = -0.2, 0.07
 # Behind the face.
-CHEST = -0.13, 0.18
-THROAT = 0.03  # least
+CHEST = -0.2, 0.18
+THROAT = 0.03, 0.13
 
 WIDTH = 0.125, 0.25
 FRONTAL = 0.18  # most width of a bare head from in front
@@ -30,6 +30,8 @@ NECK = 0.06  # least width
 SHOULDERS = 0.27  # likewise
 LEANS = 0.0, -0.08, 0.08  # of the chest's middle from the head's
 NARROWER = 0.8  # share of the head's width, at its top and at the neck
+CHEEKS = 0.65  # least share of it
+RIM = 0.02  # within which it touches the image's edge
 RADIUS = 0.15, 0.62  # of the face's curve from side to side, for each m of its width
 UPRIGHT_RADIUS = 0.5  # most, from brow to chin
 OVAL = 1.2  # least ratio of the two radii, in what is as wide as a headrest
@@ -42,13 +44,20 @@ GLIMPSE, SOLID = 0.25, 0.8  # of the chest that must show, and of that, be where
 
 
 def find_heads(view: View, crowns: np.ndarray) -> Iterator[Sighting]:
-    for crown in distinct(view, crowns):
-        rise, aside = (crowns - crown) @ view.vertical, level_distance(view, crowns - crown)
-        is_a_shoulder = (
-            (rise > SKULL_ROWS[1]) & (rise < CHEST_ROWS[1]) & (aside < SHOULDERS)
-        ).any()
-        if not is_a_shoulder and (head := Head(Portrait(view, crown, CANVAS))).is_one:
-            yield head.sighting()
+    above: list[np.ndarray] = []  # crowns that are like a head's; what is under one is a shoulder
+    for crown in distinct(view, crowns, deep=NAPE):
+        if any(_is_under(view, crown, other) for other in above):
+            continue
+        head = Head(Portrait(view, crown, CANVAS))
+        if WIDTH[0] < head.width < WIDTH[1] and head.stands_free:
+            above.append(crown)
+            if head.is_whole and head.is_a_dome and head.has_a_neck and head.is_on_shoulders:
+                yield head.sighting()
+
+
+def _is_under(view: View, crown: np.ndarray, other: np.ndarray) -> bool:
+    offset = other - crown
+    return bool(offset @ view.vertical > SKULL_ROWS[1] and level_distance(view, offset) < SHOULDERS)
 
 
 class Head:
@@ -64,27 +73,22 @@ class Head:
         self.behind = portrait.behind - median(portrait.behind[face])
 
     @property
-    def is_one(self) -> bool:
-        return (
-            WIDTH[0] < self.width < WIDTH[1]
-            and self.is_whole
-            and self.is_a_dome
-            and self.has_a_neck
-            and self.is_on_shoulders
-        )
+    def stands_free(self) -> bool:
+        """Its sides show against something further off, if only a headrest."""
+        return min(self.portrait.freedom(self.skull, steps=1 / 2)) > FREE
 
-    @cached_property
+    @property
     def is_whole(self) -> bool:
-        """Its top and sides are in the image, and show against something further off."""
-        portrait, widths = self.portrait, self.skull.sum(axis=1)
-        at_edge = self.skull & portrait.widened(portrait.outside, 0.02, 0.02)
+        """In the image from top to cheeks, where a small ball would have ended."""
+        portrait, widths = self.portrait, self.skull.sum(axis=1) * CANVAS.cell
+        at_edge = self.skull & portrait.widened(portrait.outside, RIM, RIM)
         # One that the image's edge cuts is wide there, unlike one that just reaches it.
         is_flat = widths[widths > 0][:2].max() > NARROWER * widths.max()
-        if widths[0] or at_edge[portrait.rows(*FACE_ROWS)].any() or (at_edge.any() and is_flat):
-            return False
-        return min(portrait.freedom(self.skull, steps=1 / 2)) > FREE
+        is_cut = at_edge[portrait.rows(*FACE_ROWS)].any() or (at_edge.any() and is_flat)
+        has_cheeks = median(widths[portrait.rows(*CHEEK_ROWS)]) > CHEEKS * self.width
+        return has_cheeks and not (is_cut or widths[0])
 
-    @cached_property
+    @property
     def is_a_dome(self) -> bool:
         """A book is flat, a bottle curves one way, and a hand before the face is a lump on it."""
         portrait = self.portrait
@@ -103,19 +107,19 @@ class Head:
             and np.std(z - terms @ fit) < ROUGHNESS + NOISE * median(portrait.depth[face]) ** 2
         )
 
-    @cached_property
+    @property
     def has_a_neck(self) -> bool:
         """Thicker than a headrest's posts; and narrower or set back, unlike a shoulder's arm."""
         rows = self.portrait.rows(*NECK_ROWS)
         thinnest = np.sort((self.is_body | self.is_hidden)[rows, self.columns].sum(axis=1))[1]
-        level = (np.abs(self.behind) < -CHEST[0])[rows, self.columns]
+        level = (np.abs(self.behind) < THROAT[1])[rows, self.columns]
         middle = self.behind[rows, np.abs(self.across) < NECK / 2]
         return bool(
             thinnest * CANVAS.cell >= NECK
-            and (level.mean(axis=1).min() < NARROWER or middle.min(axis=1).max() > THROAT)
+            and (level.mean(axis=1).min() < NARROWER or middle.min(axis=1).max() > THROAT[0])
         )
 
-    @cached_property
+    @property
     def is_on_shoulders(self) -> bool:
         """A thing that is held up is well in front of them, or on an arm alone."""
         square = np.ones((round(NECK / CANVAS.cell),) * 2, np.uint8)  # too large for a wheel's rim

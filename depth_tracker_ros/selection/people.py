@@ -10,7 +10,7 @@ import numpy as np
 
 from ..tracking.view import View
 from .crowns import behind, distinct
-from .figure import CANVAS, LEG_WIDTH, REACH, Figure
+from .figure import BOTH_LEGS, BULGE, CANVAS, LEG_WIDTH, REACH, RIM, Figure
 from .portrait import Portrait, above_floor, level_distance, median
 from .sighting import Sighting
 
@@ -24,14 +24,14 @@ CHIN = 0.23
 # Widths.
 HEAD = 0.11, 0.28
 TRUNK = 0.17, 0.8
-POLE, THIGH, BOTH_LEGS, HEM = 0.09, 0.13, 0.42, 0.6
+POLE, THIGH, HEM = 0.09, 0.13, 0.6
 TAPER = 0.82  # most width of a head, or of the shins, for each metre of the trunk's
 
 LEAN = 0.25  # most between the middles of the head and the chest
 SHOULDER = 0.38  # most from the line under the crown
 POLE_LENGTH = 0.16  # least
+FORK = 0.15  # least length of the gap between two legs, and of the trunk over them
 SHORTEST = 0.3  # of what must be seen of anyone
-BULGE = 0.012  # least by which the middle of something round is nearer than its sides
 FREE = 0.6  # share of a side
 BULK = 0.12  # of the fullest column, for another to be inside the box
 
@@ -39,7 +39,8 @@ BULK = 0.12  # of the fullest column, for another to be inside the box
 def find_people(view: View, crowns: np.ndarray, top: float = 0.0) -> Iterator[Sighting]:
     """Boxed whole, or by their uppermost `top` metres."""
     chest = np.abs(behind(view, crowns, [(aside, -SHORTEST) for aside in (-LEAN / 2, 0, LEAN / 2)]))
-    crowns = crowns[(chest < LEAN).any(axis=1)]
+    is_shoulder = np.abs(behind(view, crowns, [(0, HEAD[0])])[:, 0]) < HEAD[0]
+    crowns = crowns[(chest < LEAN).any(axis=1) & ~is_shoulder]
     if (heights := above_floor(view, crowns)) is not None:
         may_be_cut = np.isinf(behind(view, crowns, [(0, CANVAS.above)])[:, 0])
         lowest = np.where(may_be_cut, SHORTEST, STATURE[0])
@@ -59,7 +60,7 @@ class Anatomy(Figure):
         """Enough for something that also moves."""
         if self.length < SHORTEST or not self.stands or self.has_a_pole or self.has_a_base:
             return False
-        if self.is_straight(0) or not self.is_round:
+        if self.is_straight(CHIN if self.length > REACH else 0) or not self.is_round:
             return False
         freedom = self.freedom(self.mask)
         if self.has_head:
@@ -73,7 +74,10 @@ class Anatomy(Figure):
     @property
     def is_surely_a_person(self) -> bool:
         """Enough for something that keeps still: two of head, trunk and legs."""
-        if self.has_legs:
+        has_legs, has_a_fork = self.has_legs, self.has_a_fork
+        if has_legs and has_a_fork and self.height > CHAIR:  # the head may be bowed
+            return True
+        if has_legs or has_a_fork:
             return self.is_cut or (self.has_head and self.height > CHAIR)
         return self.has_head and self.height > ADULT and self.has_trunk
 
@@ -117,12 +121,16 @@ class Anatomy(Figure):
         if self.height == math.inf:
             return False
         width = median(self.widths(*SHINS))
-        return width > HEM or (width > LEG_WIDTH[1] and self.is_straight(self.height - WAIST[0]))
+        if width > LEG_WIDTH[1] and self.is_straight(self.height - WAIST[0]):
+            return True
+        return width > (HEM if self.height > ADULT and self.has_head else BOTH_LEGS)
 
     @property
     def is_round(self) -> bool:
         """The sides of its upper part curve away from the camera."""
-        return self.portrait.bulge(self.portrait.between(self.mask, 0, CHEST_ROWS[1])) > BULGE
+        rows = np.flatnonzero(self.runs.longest[: self.portrait.rows(0, CHEST_ROWS[1]).stop])
+        left, middle, right = self.portrait.profiles(self.runs, rows, (-1, 0, 1))
+        return median((left + right) / 2 - middle) > BULGE
 
     @cached_property
     def has_head(self) -> bool:
@@ -132,14 +140,14 @@ class Anatomy(Figure):
         if self.length < REACH or mask[0].any():
             return False
         head = portrait.runs(
-            mask[portrait.rows(0, 0.06) if self.is_cut else portrait.rows(*HEAD_ROWS)]
+            mask[portrait.rows(0, RIM) if self.is_cut else portrait.rows(*HEAD_ROWS)]
         )
         chest = portrait.rows(CHEST_ROWS[0], min(CHEST_ROWS[1], self.length))
         width, trunk = median(head.filled), median(runs.longest[chest])
         neck = runs.longest[portrait.rows(*NECK_ROWS)].min()
         lean = abs(median(head.middle) - median(runs.middle[chest]))
         return bool(
-            HEAD[0] < width < HEAD[1]
+            (POLE if self.is_cut else HEAD[0]) < width < HEAD[1]
             and trunk > TRUNK[0]
             and (width < TAPER * trunk or neck / TAPER < width <= trunk)  # the latter from the side
             and neck > LEG_WIDTH[0]
@@ -173,9 +181,24 @@ class Anatomy(Figure):
         return bool(
             trunk > TRUNK[0]
             and shins[len(shins) // 4] > POLE
-            and median(shins) < min(BOTH_LEGS if self.has_head else LEG_WIDTH[1], TAPER * trunk)
+            and median(shins) < min(LEG_WIDTH[1], TAPER * trunk)
             and (self.has_head or self.widths(*KNEES)[-2:].min() < BOTH_LEGS)
             and median(self.widths(*THIGHS)) > THIGH
+        )
+
+    @property
+    def has_a_fork(self) -> bool:
+        """Two legs, under one trunk."""
+        portrait, runs = self.portrait, self.runs
+        hips = (portrait.height or self.length) - THIGHS[1]
+        legs, trunk = portrait.rows(hips, self.length), portrait.rows(0, hips)
+        is_pair = (runs.second[legs] > POLE) & (runs.longest[legs] < LEG_WIDTH[1])
+        return bool(
+            hips > FORK
+            and median(runs.longest[trunk]) > TRUNK[0]
+            and (is_pair.sum() * CANVAS.cell > FORK or self.has_a_groove(legs))
+            and (self.widths(*THIGHS)[1:] > POLE).all()
+            and not self.has_a_groove(trunk)
         )
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -69,6 +70,11 @@ class Portrait:
         heights = above_floor(self.view, self.anchor)
         return None if heights is None else float(heights)
 
+    @cached_property
+    def holes(self) -> np.ndarray:
+        """Even those that are too narrow to be left in `depth`."""
+        return self.view.frame.sample_at(self._u, self._v) == 0
+
     def rows(self, start: float, stop: float) -> slice:
         """From `start` to `stop` metres below the anchor."""
         first, last = (max(self.origin[0] + round(down / self.cell), 0) for down in (start, stop))
@@ -100,14 +106,10 @@ class Portrait:
         middle = self.across[lengths.argmax(axis=1)] - (longest - self.cell) / 2
         return Runs(count[:, -1] * self.cell, longest, middle * (longest > 0), second)
 
-    def bulge(self, mask: np.ndarray) -> float:
-        """Metres by which the middle of a usual row is nearer than its ends."""
-        rows, left, right = ends(mask)
-        middle = (left + right) // 2
-        bulges = (self.behind[rows, left] + self.behind[rows, right]) / 2 - self.behind[
-            rows, middle
-        ]
-        return median(bulges[mask[rows, middle]])
+    def profiles(self, runs: Runs, rows: np.ndarray, at: Sequence[float]) -> np.ndarray:
+        """(at, rows): `behind` along the longest runs, whose ends are at -1 and 1."""
+        across = runs.middle[rows] + np.outer(at, runs.longest[rows] - self.cell) / 2
+        return self.behind[rows, np.rint(across / self.cell).astype(int) + self.origin[1]]
 
     def freedom(
         self, mask: np.ndarray, hidden: np.ndarray | None = None, steps: float = 1.0

@@ -17,6 +17,7 @@ from depth_tracker_ros.sources.scenes import (
     Course,
     Ellipsoid,
     Mount,
+    Plane,
     Scene,
     Shot,
     Viewpoint,
@@ -60,6 +61,11 @@ class Trial(NamedTuple):
         for frame in self.scene:
             up = frame.up if self.tf == "mount" else None
             yield frame if self.tf == "pose" else replace(frame, pose=None, up=up)
+
+    def outcome(self):
+        """The verdict, and the seconds that a start took."""
+        start = first_start(self.frames(), self.target)
+        return self.verdict(start), start and start.time
 
     def verdict(self, start):
         if not start:
@@ -135,23 +141,24 @@ def walking(setup, is_low=False, is_followed=False):
 
 
 def in_the_cabin(setup, alter):
-    """Any moment of the `driver` scene, with people of other sizes, from other mounts."""
+    """Any moment of the `driver` scene, with other heads, roofs, headrests and mounts."""
     began, size = setup.between(0, 500), setup.between(0.9, 1.12)
     x, y, z = setup.between(-0.15, 0.15), setup.between(-0.15, 0.05), setup.between(-0.2, 0.1)
     aim = math.atan2(-x, 0.8 - z), math.atan2(y, 0.8 - z)
     viewpoint = Viewpoint((x, y, z), *aim, setup.mount.roll)
-    change = alter(setup)
+    change, nearer = alter(setup), setup.between(0, 0.04)
+    roof = Plane((0, -0.13 - setup.between(0.08, 0.3), 0), (0, 1, 0))
 
     def script(time, seed):
         shot = cabin.driver(began + time, seed)
-        objects = dict(shot.objects, arms=[])
+        objects = dict(shot.objects, arms=[], headrest=clutter.placed(cabin.HEADREST, 0, -nearer))
         objects["target"] = [
             Ellipsoid(
                 cabin.NECK + size * (s.centre - cabin.NECK), np.multiply(s.size, size), s.axes
             )
             for s in objects["target"]
         ]
-        return Shot(change(objects, time), shot.scenery, viewpoint)
+        return Shot(change(objects, time), (*cabin.CABIN, roof), viewpoint)
 
     return Trial(replace(setup.blank, script=script, duration=DURATION), FACE)
 

@@ -214,3 +214,19 @@ def test_a_box_on_another_clock_is_refused_and_one_from_before_the_first_frame_i
         session.offer(Detections((person(wall.TARGET),), stamp, is_target=True))
         assert session.process(wall.frame(index)).state is State.IDLE
         assert len(session.refusals) == count
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("message", [{}, COLOURED])
+@pytest.mark.parametrize("is_target", [True, False])
+def test_no_absurd_box_harms_the_track(message, is_target):
+    values = [0, -50, 1e-300, 0.01, 3, 300, 700, 1e9, 1e300, -1e300, math.inf, math.nan]
+    settings = {"target.box": wall.TARGET, "detector.classes": "person", "target.count": 3}
+    session, tf, random = Run(settings).session, TransformTree(), np.random.default_rng(0)
+    tf.add(MOUNT)
+    for index in range(20):
+        for _ in range(40):
+            box = person(Box(*random.choice(values, 4).tolist()))
+            session.offer(Detections((box,), is_target=is_target, **message), tf)
+        result = session.process(wall.frame(index), OPTICAL_FRAME)
+        assert result.box.iou(wall.TARGET) > 0.9 and len(session.results) == 1

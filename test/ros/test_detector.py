@@ -75,7 +75,7 @@ def test_one_id_over_a_short_loss_is_one_track(rig):
     assert tracker.box.iou(box) > 0.7
 
 
-def test_a_box_in_a_colour_cameras_frame_is_refused_until_it_can_be_reprojected(rig):
+def test_a_box_in_a_colour_cameras_frame_is_refused_with_no_calibration(rig):
     box = detection(new_message, in_colour(wall.TARGET, 1.5), frame_id=COLOUR_FRAME)
     tracker = rig.connected()
     send = publisher(rig, Detection2D, f"{tracker.name}/target")

@@ -164,6 +164,7 @@ class Detector:
     def _start_repeated(self, frames: list[DepthFrame], strays: list[Candidate]) -> None:
         for candidate in self._repeats.confirmed(strays, frames[0].stamp):
             if self._roster.has_room:
+                self._repeats.forget(candidate)  # a start is dear, so one that fails must wait
                 with contextlib.suppress(TargetError):  # nobody asked for this very box
                     self._start(frames, candidate, Role.AUTOMATIC)
 

@@ -35,6 +35,9 @@ class Repeats:
     def __init__(self) -> None:
         self._runs: list[_Run] = []
 
+    def forget(self, candidate: Candidate) -> None:
+        self._runs = [run for run in self._runs if run.last is not candidate]
+
     def confirmed(self, candidates: list[Candidate], time: float) -> list[Candidate]:
         """Those of one message that have kept coming, nearest first."""
         waiting = [run for run in self._runs if abs(time - run.seen) <= MOST_GAP]

@@ -98,7 +98,7 @@ class Reprojection:
         (left, top, right, bottom), (x, y) = box.edges, box.centre
         middles = np.array([(left, y), (x, top), (right, y), (x, bottom)])  # of the edges
         rays = camera.back_project(middles - 0.5, np.ones(4))
-        if not (box.area and (distance := self._distance(rays))):
+        if min(box.w, box.h) < 1 or not (distance := self._distance(rays)):
             return None
         points = self._in_depth_frame(rays * distance)
         if points[:, 2].min() <= 0:

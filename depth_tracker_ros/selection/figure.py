@@ -14,6 +14,7 @@ CANVAS = Canvas(half_width=0.7, above=0.14, below=2.1, cell=0.02)
 REACH = 0.5  # of a body and its stride, from the line under its crown
 ASIDE = 0.33  # from that line, beyond which a trunk is someone else's
 HIPS = 0.8  # above the floor
+STOOP = 0.25, 0.8  # from the crown to the trunk
 WALL_GAP = 0.08  # least between a body's outline and a wall behind it
 SHADOW = 0.12  # that may lie blank beside something nearer
 RIM = 0.06  # within which an end touches what hides the rest
@@ -26,16 +27,10 @@ LEG_LENGTH = 0.25  # least that is seen of one
 
 class Figure:
     def __init__(self, portrait: Portrait) -> None:
-        self.portrait, behind = portrait, portrait.behind
+        self.portrait = portrait
         column = portrait.origin[1]
         self.is_cut = bool(portrait.outside[portrait.rows(-RIM, 0), column].any())  # at the top
-
-        wall = np.mean([median(behind[portrait.rows(0, REACH), side]) for side in (0, -1)])
-        rear = np.full((len(behind), 1), min(REACH, max(wall - WALL_GAP, WALL_GAP)))
-        if (height := portrait.height) is not None:
-            trunk = portrait.down < height - HIPS
-            rear[trunk] = rear[trunk].clip(max=ASIDE)
-        near = (behind > -REACH) & (behind < rear)
+        near = self._within_reach()
         self.mask = portrait.attached(near & ~self._neighbours(near))
         if self.is_cut:
             self.mask |= self._other_leg(near & ~self.mask)
@@ -88,6 +83,23 @@ class Figure:
         # A shadow that reaches the image's top is too narrow to be the margin at its side.
         margin = portrait.widened(~portrait.widened(~portrait.outside, SHADOW), SHADOW + RIM / 2)
         return portrait.freedom(part, self.covers | margin)
+
+    def _within_reach(self) -> np.ndarray:
+        """Near enough in depth to the body's line, and clear of a wall behind."""
+        portrait, behind = self.portrait, self.portrait.behind
+        line = self._stoop() * (portrait.down / ASIDE).clip(0, 1)
+        is_trunk = portrait.down < (portrait.height or 0) - HIPS
+        wall = np.mean([median(behind[portrait.rows(0, REACH), side]) for side in (0, -1)])
+        rear = np.minimum(line + np.where(is_trunk, ASIDE, REACH), max(wall - WALL_GAP, WALL_GAP))
+        return (behind > line[:, None] - REACH) & (behind < rear[:, None])
+
+    def _stoop(self) -> float:
+        """How far the trunk is behind the crown, if that is more than in anyone upright."""
+        portrait, (row, column) = self.portrait, self.portrait.origin
+        trunk = portrait.rows(ASIDE, HIPS), np.abs(portrait.across) < ASIDE
+        own = portrait.labels[row : row + 4, column].max()
+        offset = median(portrait.behind[trunk][portrait.labels[trunk] == own])
+        return offset if STOOP[0] < abs(offset) < STOOP[1] else 0.0
 
     def _neighbours(self, near: np.ndarray) -> np.ndarray:
         """Other bodies at about the same depth."""

@@ -16,7 +16,8 @@ from .sighting import Sighting
 
 # Above the floor.
 STATURE = 1.0, 2.15
-CHAIR, ADULT = 1.35, 1.45  # the highest headrest, and the shortest adult
+STOOPED, ADULT = 1.25, 1.45  # the shortest adult, with the head bowed and upright
+CHAIR = 1.35  # the highest headrest
 SHINS, KNEES, THIGHS, WAIST = (0.15, 0.5), (0.35, 0.55), (0.6, 0.85), (0.85, 1.35)
 # Below the crown.
 HEAD_ROWS, NECK_ROWS, CHEST_ROWS = (0.02, 0.14), (0.14, 0.36), (0.36, 0.7)
@@ -68,14 +69,14 @@ class Anatomy(Figure):
         return (
             min(freedom) > FREE
             and median(self.runs.filled[self.portrait.rows(0, self.length)]) < TRUNK[1]
-            and ((self.height > CHAIR and self.length > CHEST_ROWS[1]) or self.is_legs_alone)
+            and ((self.height > STOOPED and self.length > CHEST_ROWS[1]) or self.is_legs_alone)
         )
 
     @property
     def is_surely_a_person(self) -> bool:
         """Enough for something that keeps still: two of head, trunk and legs."""
         has_legs, has_a_fork = self.has_legs, self.has_a_fork
-        if has_legs and has_a_fork and self.height > CHAIR:  # the head may be bowed
+        if has_legs and has_a_fork and self.height > STOOPED:
             return True
         if has_legs or has_a_fork:
             return self.is_cut or (self.has_head and self.height > CHAIR)
@@ -156,6 +157,12 @@ class Anatomy(Figure):
         )
 
     @property
+    def has_a_neck(self) -> bool:
+        """Narrower than the head. Long hair or a hood hides it."""
+        head, neck = (self.runs.longest[self.portrait.rows(*r)] for r in (HEAD_ROWS, NECK_ROWS))
+        return bool(neck.min() < TAPER * median(head))
+
+    @property
     def has_trunk(self) -> bool:
         """With shoulders, solid down to the thighs, and over nothing that legs could not be."""
         portrait, widths = self.portrait, self.runs.longest
@@ -178,15 +185,16 @@ class Anatomy(Figure):
         if len(shins) * CANVAS.cell < POLE_LENGTH or self.height < STATURE[0]:
             return False
         trunk = median(waist[waist > 0])
+        may_touch = self.has_a_fork or (self.has_head and self.has_a_neck)  # as wide as a carton
         return bool(
             trunk > TRUNK[0]
             and shins[len(shins) // 4] > POLE
-            and median(shins) < min(LEG_WIDTH[1], TAPER * trunk)
+            and median(shins) < min(BOTH_LEGS if may_touch else LEG_WIDTH[1], TAPER * trunk)
             and (self.has_head or self.widths(*KNEES)[-2:].min() < BOTH_LEGS)
             and median(self.widths(*THIGHS)) > THIGH
         )
 
-    @property
+    @cached_property
     def has_a_fork(self) -> bool:
         """Two legs, under one trunk."""
         portrait, runs = self.portrait, self.runs

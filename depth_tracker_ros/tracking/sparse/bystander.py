@@ -52,7 +52,7 @@ class Bystander:
             change = math.log(body.area / min(max(body.area, least), most))
             eta = max(1 - body.area / self.whole_area, 0)
             nats = evidence.of_showing(eta, self.is_missing) - BREAKS_FREE * (not track.is_free)
-            nats += evidence.of_size((change / sigma) ** 2, lost=False)
+            nats += evidence.of_size((change / sigma) ** 2, is_strict=False)
             if nats < HOPELESS:
                 continue
             point = self._centre(view, body)

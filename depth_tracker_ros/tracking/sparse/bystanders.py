@@ -63,7 +63,7 @@ class Bystanders:
         for track in (target.track for target in targets):
             crowd = sum(_is_company(bystander, track) for bystander in self.known)
             track.company = (
-                1.0 if crowd else track.company * math.exp(-view.elapsed / COMPANY_MEMORY)
+                1.0 if crowd else track.company * math.exp(-min(view.elapsed, GAP) / COMPANY_MEMORY)
             )
             if track.hiding:
                 # In a crowd it may be walking in view under another's track.

@@ -93,6 +93,8 @@ def of_showing(eta: float, lost: bool) -> float:
     return BODY * min((1 - eta) / (1 - GLIMPSE), 1) - lost * BODY_HALF_SEEN * max(eta - GLIMPSE, 0)
 
 
-def of_size(misfit: float, lost: bool) -> float:
-    """From a squared Mahalanobis distance in 2D: a Gaussian, or a heavy tail while followed."""
-    return -misfit / 2 if lost else -(SIZE_FREEDOM + 2) / 2 * math.log1p(misfit / SIZE_FREEDOM)
+def of_size(misfit: float, is_strict: bool) -> float:
+    """From a squared Mahalanobis distance in 2D: a Gaussian, or else a heavy tail."""
+    if is_strict:
+        return -misfit / 2
+    return -(SIZE_FREEDOM + 2) / 2 * math.log1p(misfit / SIZE_FREEDOM)

@@ -44,6 +44,7 @@ class Extent:
         """`size` is in metres, across the image and down it. An open side may be longer."""
         self.size, self.is_open = size, is_open
         self.area = FILL * math.prod(size)  # m² of surface
+        self._watched = 0.0  # s
         self._keep(size)
 
     def radius(self, depth: float) -> float:
@@ -89,7 +90,9 @@ class Extent:
         size, weight = fit.window.size, min(elapsed, MEMORY) * fit.showing**2
         self.size = _towards(self.size, size, weight / MEMORY)
         self.area += -math.expm1(-weight / AREA_MEMORY) * (fit.body.area / fit.showing - self.area)
-        usual, is_open = list(_towards(self.usual, size, weight / USUAL_MEMORY)), [False, False]
+        self._watched += weight
+        memory = min(USUAL_MEMORY, AREA_MEMORY + self._watched)  # a first view may be mid-stride
+        usual, is_open = list(_towards(self.usual, size, weight / memory)), [False, False]
         for i in (0, 1):
             if self.is_open[i]:
                 usual[i] = max(self.size[i], usual[i])

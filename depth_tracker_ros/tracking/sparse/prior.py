@@ -41,8 +41,8 @@ class MotionPrior:
         reach = max(BRISK + STRUCK * erratic, SPURT * track.top_speed) * (unseen + STAMP_ERROR)
         self._reach = [reach + drift for drift in self._drift]
         self._slack = [PLACING_ERROR * side + HURRY * unseen for side in size]
-        self._company = LONE + (1 - LONE) * track.company
-        self._residents = self._company * math.exp(-RARITY) / math.prod(size)
+        self.company = LONE + (1 - LONE) * track.company
+        self._residents = self.company * math.exp(-RARITY) / math.prod(size)
         # Nobody joins it unseen behind something that stands inside the image.
         self._outside = min(2 * track.hiding.outside, 1) if track.hiding else 0.0
         exposed = unseen - (1 - self._outside) * max(unseen - ARRIVAL_DELAY, 0) * bool(track.hiding)
@@ -68,7 +68,7 @@ class MotionPrior:
         density = self._on_course(point)
         for peak, sigma in self._at_home:
             density += peak * math.exp(-sum((offsets[i] / sigma[i]) ** 2 for i in range(3)) / 2)
-        exposure = max(SHELTERED * self._company, self._exposure(point))
+        exposure = max(SHELTERED * self.company, self._exposure(point))
         clutter = self._residents + exposure * self._arrivals
         return math.log(max(density / clutter, math.exp(-OUT_OF_REACH))) - too_far / 2
 

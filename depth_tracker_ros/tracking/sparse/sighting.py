@@ -11,7 +11,7 @@ from .extent import Fit
 from .grid import Window
 from .track import Track
 
-SAME_PLACE = 0.55  # by `separation`
+SAME_PLACE, ON_ITS_SPOT = 0.55, 0.45  # by `separation`
 THICKNESS = 1.1  # radii that count there as much as a width
 MOST = 0.7  # share of a body that a window must hold, to leave no room in it for another thing
 SLACK = 1.15  # times that window's size
@@ -58,7 +58,10 @@ class Sighting:
             if self.is_whole and other.is_whole:
                 return True
             if body := self.whole or other.whole:
-                part = other if self.is_whole else self
+                whole, part = (self, other) if self.is_whole else (other, self)
+                # A bystander that holds a body of two is still at one place in it.
+                if not whole.fit and part.separation(view, view.place(whole.point)) < ON_ITS_SPOT:
+                    return True
                 return body.share_inside(part.window.box(view).scaled(SLACK)) > MOST
         elif self.is_whole and other.is_whole and self.track is not other.track:
             return False

@@ -38,6 +38,10 @@ class Stature:
         misfit = (top - self._top) ** 2 / (sigma**2 + RESTLESSNESS * self._variance)
         return min(misfit, UNVERIFIED if is_cut and is_lower else MAX_MISFIT)
 
+    def shortfall(self, view: View, body: Body) -> float:
+        """The same, of a body that may hold something taller as well."""
+        return self.misfit(view, body) if _top(view, body)[0] < self._top else 0.0
+
     def learn(self, view: View, body: Body, elapsed: float) -> None:
         top, is_cut = _top(view, body)
         if is_cut and (not self._is_least or top < self._top - STOOP):

@@ -31,6 +31,7 @@ CERTAIN = 0.9  # confidence at which what is around it is taken for scenery
 LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 
 LEAST_FILL = 0.5  # of the usual fill of a window, for a first body that is partly covered
+RIGID = 0.8  # share by which a rigid thing is slower to take a new size
 FREEDOM_MEMORY = 1.0  # s
 FREE_MISFIT, FREE_SHOWING = 3.0, 0.7  # of a body that shows the target to stand free
 ALWAYS_FREE = 0.8  # freedom above which it is found again among the bodies, with no recovery
@@ -108,7 +109,8 @@ class Target:
 
     def _move(self, sighting: Sighting) -> None:
         if sighting.fit:
-            self.track.extent.learn(sighting.fit, self.track.unseen)
+            pliancy = 1 - RIGID * self.appearance.rigidity
+            self.track.extent.learn(sighting.fit, pliancy * self.track.unseen)
         self.track.update(sighting.point, sighting.eta)
         self.seen, self.track.is_free = sighting, sighting.is_whole
 

@@ -20,7 +20,7 @@ HOPELESS = -8.0  # log prior that no likeness could overcome
 STIFFNESS = 0.7, 0.3  # how far a body's patch keeps the target's size: followed, and lost
 OWN = 0.65  # share of the surface in its window that a body must hold, not to be a fragment
 ONE_THING = 1.2  # times the target's window, under which a body has no room for a second thing
-LOOKS_ALIKE, STROLL, GAMMA_SHAPE = 2.5, 1.0, 0.2  # nats; m/s of a known track; a vague prior
+LOOKS_ALIKE, STROLL, GAMMA_SHAPE = 2.5, 1.0, 0.12  # nats; m/s of a known track; a vague prior
 JUST_FREE = 0.7  # least freedom of a target that was a whole body when last seen
 
 
@@ -63,7 +63,8 @@ def weigh(
     if fit and eta <= UNSEEN:
         freedom = max(target.freedom, JUST_FREE * track.is_free)
         nats = evidence.of_body(appearance, look, eta, freedom, fit.showing, lost)
-        nats += evidence.of_size(_misfit(view, target, fit) if lost else fit.misfit, lost)
+        misfit = _misfit(view, target, fit) if lost else fit.misfit
+        nats += evidence.of_size(misfit, is_strict=lost or appearance.rigidity > 1 / 2)
     elif look and eta <= UNSEEN:
         nats = evidence.of_silhouette(appearance, look, lost)
     if look and target.state is State.LOST and min(prior, nats) > HOPELESS:
@@ -88,8 +89,9 @@ def discount_for_strangers(lost: Track, sightings: list[Sighting], others: list[
         for s in sightings
         if s.fit and s.evidence > LOOKS_ALIKE
     )
-    for sighting in sightings:
-        sighting.log_prior -= math.log1p(max(strangers - 1, 0) / GAMMA_SHAPE)
+    if strangers > 1:
+        for sighting in sightings:
+            sighting.log_prior -= math.log1p((strangers - 1) / GAMMA_SHAPE / lost.prior.company)
 
 
 def _stiffened(window: Window, target: Target, lost: bool) -> Window:
@@ -101,14 +103,18 @@ def _stiffened(window: Window, target: Target, lost: bool) -> Window:
 
 
 def _charge_small_bodies(view: View, target: Target, sightings: list[Sighting]) -> None:
-    """A silhouette may fit on a body that is too small to be the target."""
+    """A silhouette may fit on a body that is too small or too low to be the target."""
     room = ONE_THING * math.prod(target.track.extent.size)
     small = {
         s.fit.body.label: s.fit for s in sightings if s.fit and math.prod(s.window.size) < room
     }
     for sighting in sightings:
-        if sighting.look and not sighting.fit and (fit := small.get(sighting.look.label)):
-            sighting.evidence += evidence.of_size(_misfit(view, target, fit), lost=True)
+        if sighting.body and not sighting.fit:
+            fit = small.get(sighting.body.label)
+            misfit = (
+                _misfit(view, target, fit) if fit else target.stature.shortfall(view, sighting.body)
+            )
+            sighting.evidence += evidence.of_size(misfit, is_strict=True)
 
 
 def _misfit(view: View, target: Target, fit: Fit) -> float:

@@ -144,7 +144,7 @@
     # Most PCA basis vectors. Give a whole number from 0 to 64.
     sparse.basis: 10
 
-    # Weight of the sparse model beside the silhouette in ranking. Give a number from 0 to 5.
+    # Weight of the sparse model in judging identity. Give a number from 0 to 5.
     sparse.model_weight: 1.0
 
     # Follow a target that stands free as a whole connected body. Give true or false.

@@ -131,3 +131,19 @@ def test_a_walker_is_followed_across_a_short_gap_in_the_frames(gap):
     tracker = Tracker()
     tracker.start(first[0], first[1].box)
     assert share_on_target([Step(f.stamp, tracker.update(f), label) for f, label in rest]) > 0.95
+
+
+def test_a_twin_that_appears_in_front_sooner_than_the_target_could_is_not_taken():
+    tracker, covered = Tracker(), wall.image(None, (wall.TARGET.scaled(2), 800))
+    tracker.start(wall.frame(0), wall.TARGET)
+    results = [tracker.update(wall.frame(i, covered if i > 9 else None)) for i in range(1, 120)]
+    assert not any(result.box for result in results[9:])
+
+
+def test_a_calibration_that_comes_late_keeps_the_track_and_gives_a_position():
+    wide, tracker = replace(wall.CAMERA, fx=340.0, fy=340.0), Tracker()
+    tracker.start(replace(wall.frame(0), camera=None), wall.TARGET)
+    for index in range(1, 20):
+        result = tracker.update(replace(wall.frame(index), camera=wide if index > 9 else None))
+        assert result.box.iou(wall.TARGET) > 0.9
+    assert result.estimate.velocity == pytest.approx((0, 0, 0), abs=0.01)

@@ -44,7 +44,7 @@ class SparseSettings(Group):
     sparsity: float = setting(0.05, "λ of equation 3.", low=0.001, high=0.2)
     basis: int = setting(10, "Most PCA basis vectors.", low=0, high=64)
     model_weight: float = setting(
-        1.0, "Weight of the sparse model beside the silhouette in ranking.", low=0, high=5
+        1.0, "Weight of the sparse model in judging identity.", low=0, high=5
     )
     bodies: bool = setting(True, "Follow a target that stands free as a whole connected body.")
     bystanders: int = setting(8, "Most look-alikes that are kept track of.", low=0, high=32)

@@ -88,7 +88,8 @@ class Appearance:
         self._margin = (1 - grid.inside) / (1 - grid.inside).sum()
         # Mean and standard deviation of the target's own likeness. A walker's is low and varies,
         # and a cup's is high and steady; judging by them makes confidence comparable.
-        self.usual, self.spread, self.residual = FIRST_LIKENESS, FIRST_SPREAD, FIRST_RESIDUAL
+        self.usual, self.spread = FIRST_LIKENESS, FIRST_SPREAD
+        self.residual = settings.model_weight * FIRST_RESIDUAL
         self.protrusion = np.nan_to_num(self._protrusion(first)).item()
         self.is_backed = bool(first.surface @ self._margin > 2 * SPILLING)  # by a wall on its layer
         self._learned, self._since_sample = 0, SAMPLE_PERIOD
@@ -154,7 +155,9 @@ class Appearance:
                 present=on.surface / counted,
                 likeness=likeness,
                 aligned=likeness,
-                residual=inside.odd / max(1 - inside.nearer, 1 / len(self._inside)),
+                residual=self._settings.model_weight
+                * inside.odd
+                / max(1 - inside.nearer, 1 / len(self._inside)),
                 framed=margin.nearer - margin.outside,
                 protrusion=self._protrusion(row) if margin.surface > SPILLING else math.inf,
             )

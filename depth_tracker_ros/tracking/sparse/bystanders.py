@@ -182,7 +182,7 @@ def _follow(
     track, age = bystander.track, view.time - bystander.track.born
     is_unsure = bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
     for unseen in (target.track for target in targets if not target.seen):
-        if age < YOUNG and track.born > unseen.home_view.time:
+        if age < YOUNG and track.born > unseen.home_view.time and unseen in track.suspicion:
             # Its first sliver may have misplaced it. But waiting must not improve its odds.
             odds = assignment.prior_odds(unseen, sighting, ignored=track)
             _suspect(track, unseen, odds * math.exp(-age / FIRST_IMPRESSION))

@@ -61,6 +61,13 @@ class Figure:
             _waviness(rows, side) * CANVAS.cell < STRAIGHT for side in sides
         )
 
+    def bulge(self, stretch: slice, share: float) -> float:
+        """By which the middle of a usual row is nearer than the ends of this share of it."""
+        rows = np.arange(len(self.mask))[stretch]
+        rows = rows[self.runs.longest[rows] > 0]
+        left, middle, right = self.portrait.profiles(self.runs, rows, (-share, 0, share))
+        return median((left + right) / 2 - middle)
+
     def has_a_groove(self, stretch: slice) -> bool:
         """Down its middle, as between legs that touch. Neither a box nor a barrel has one."""
         portrait, runs = self.portrait, self.runs

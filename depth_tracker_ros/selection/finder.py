@@ -20,10 +20,11 @@ from .sighting import Sighting
 from .suspects import Suspect, follow
 from .things import find_objects
 
-# Seconds between looks: for any object, for a person or a head, and while one is being confirmed.
-SLOW, USUAL, QUICK = 0.5, 0.19, 0.06
+# Seconds between looks.
+ANY_OBJECT, BESIDE_TRACKS, USUAL, CONFIRMING = 0.5, 0.32, 0.19, 0.06
 MEMORY = 1.5  # s without a look, after which the last says nothing of the next
 BAND_MARGIN = 0.25  # m by which a crown may be outside the band that its body is in
+APPROACH = 0.5  # m to the side of the region, from which someone who walks in is watched
 SAME_THING = 0.5  # share of the smaller box
 SAME_DEPTH = 0.5  # m
 OVERHANG = 0.1  # share of a track's box by which its crown may be outside
@@ -62,7 +63,7 @@ class Finder:
         """Boxes to start on, nearest first, except what the `taken` boxes of tracks are on."""
         if not 0 <= frame.stamp - self._looked <= MEMORY or self._kind != self.settings.sought:
             self.reset()
-        if frame.stamp - self._looked < self._period or not frame.has_readings:
+        if frame.stamp - self._looked < self._period(taken) or not frame.has_readings:
             return []
         view = self._advance(frame)
         held = [(box, _depth_in(frame, box)) for box in taken]
@@ -76,12 +77,11 @@ class Finder:
         found.sort(key=lambda sighting: sighting.depth)
         return _apart([(s.box, s.depth) for s in found], held)
 
-    @property
-    def _period(self) -> float:
+    def _period(self, taken: Sequence[Box]) -> float:
         if self._kind == "any":
-            return SLOW
+            return ANY_OBJECT
         is_urgent = any(s.is_promising and self._is_wanted(s.last) for s in self._suspects)
-        return QUICK if is_urgent else USUAL
+        return CONFIRMING if is_urgent else BESIDE_TRACKS if taken else USUAL
 
     def _advance(self, frame: DepthFrame) -> View:
         before, elapsed = self._view, frame.stamp - self._looked
@@ -99,7 +99,11 @@ class Finder:
     def _sightings(self, view: View, held: Sequence[Held]) -> Iterable[Sighting]:
         near, far = self.settings.band
         crowns = find_crowns(view, near - BAND_MARGIN, far + BAND_MARGIN)
-        crowns = crowns[~_are_held(view.places(crowns), held)]
+        places, (x, y, w, h) = view.places(crowns), self.settings.region
+        side = 1 - view.upright  # the image's axis that is level
+        middle, half = np.multiply([(x + w / 2, y + h / 2), (w / 2, h / 2)], view.pixels)[:, side]
+        outside = (np.abs(places[:, side] - middle) - half) * places[:, 2] / view.focal[side]
+        crowns = crowns[(outside < APPROACH) & ~_are_held(places, held)]
         if self._kind == "head":
             return find_heads(view, crowns)
         return find_people(view, crowns, self.settings.top)

@@ -24,19 +24,30 @@ def has_moved(before: Sighting, now: Sighting) -> bool:
     """A centre also shifts when more comes into view, so space must have filled or emptied."""
     shift = now.centre - before.centre
     shift -= np.multiply(now.view.vertical, shift @ now.view.vertical)
+    if np.linalg.norm(shift) < PACE:
+        return now.is_legs and _has_stepped(before, now, shift)
+    filled, emptied = _seen_through(now.points, before.view), _seen_through(before.points, now.view)
     return bool(
-        np.linalg.norm(shift) > PACE
-        and max(_seen_through(now, before.view), _seen_through(before, now.view)) > SEEN_THROUGH
+        max(filled, emptied) > SEEN_THROUGH
         and _compared(now.points, before.view)[1].mean() < STILL_THERE
         and _scenery_stood_still(before.view, now, shift)
     )
 
 
-def _seen_through(thing: Sighting, view: View) -> float:
-    """The share of it beyond which the view sees, with a cell to spare on every side."""
+def _has_stepped(before: Sighting, now: Sighting, shift: np.ndarray) -> bool:
+    """Legs that a camera with no pose keeps up with stay in place, but no shift aligns them."""
+    return all(
+        _seen_through(now.points - offset, before.view) > SEEN_THROUGH
+        and _seen_through(before.points + offset, now.view) > SEEN_THROUGH
+        for offset in (0 * shift, shift)
+    )
+
+
+def _seen_through(points: np.ndarray, view: View) -> float:
+    """The share of them beyond which the view sees, with a cell to spare on every side."""
     cells = view.cells
     clear = np.where((cells.depth > 0) | cells.blank, cells.depth, np.float32(np.inf))
-    u, v, z = view.places(thing.points).astype(np.float32).T[:, None]
+    u, v, z = view.places(points).astype(np.float32).T[:, None]
     return float((cells.resample_at(cv2.erode(clear, NEIGHBOURS), u, v) > z + step(z)).mean())
 
 

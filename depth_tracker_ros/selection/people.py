@@ -11,7 +11,7 @@ import numpy as np
 from ..tracking.view import View
 from .crowns import behind, distinct
 from .figure import BOTH_LEGS, BULGE, CANVAS, LEG_WIDTH, REACH, RIM, Figure
-from .portrait import Portrait, above_floor, level_distance, median
+from .portrait import Portrait, above_floor, ends, level_distance, median
 from .sighting import Sighting
 
 # Above the floor.
@@ -33,6 +33,7 @@ SHOULDER = 0.38  # most from the line under the crown
 POLE_LENGTH = 0.16  # least
 FORK = 0.15  # least length of the gap between two legs, and of the trunk over them
 SHORTEST = 0.3  # of what must be seen of anyone
+INNER = 0.7  # share of the chest's width that is curved, whereas a carton's face is flat
 FREE = 0.6  # share of a side
 BULK = 0.12  # of the fullest column, for another to be inside the box
 
@@ -59,17 +60,19 @@ class Anatomy(Figure):
     @property
     def could_be_a_person(self) -> bool:
         """Enough for something that also moves."""
-        if self.length < SHORTEST or not self.stands or self.has_a_pole or self.has_a_base:
-            return False
-        if self.is_straight(CHIN if self.length > REACH else 0) or not self.is_round:
+        if self.length < SHORTEST or not self.is_round or self.has_a_pole or not self.stands:
             return False
         freedom = self.freedom(self.mask)
+        if max(freedom) < FREE or self.has_a_base or self.is_straight(CHIN * (self.length > REACH)):
+            return False
+        is_big_enough = self.height > ADULT or self.has_legs or self.has_a_fork
         if self.has_head:
-            return max(freedom) > FREE
+            return is_big_enough or self.is_cut
+        _, left, right = ends(self.mask)
         return (
             min(freedom) > FREE
-            and median(self.runs.filled[self.portrait.rows(0, self.length)]) < TRUNK[1]
-            and ((self.height > STOOPED and self.length > CHEST_ROWS[1]) or self.is_legs_alone)
+            and median(right - left) * CANVAS.cell < TRUNK[1]
+            and ((is_big_enough and self.length > CHEST_ROWS[1]) or self.is_legs_alone)
         )
 
     @property
@@ -78,7 +81,7 @@ class Anatomy(Figure):
         has_legs, has_a_fork = self.has_legs, self.has_a_fork
         if has_legs and has_a_fork and self.height > STOOPED:
             return True
-        if has_legs or has_a_fork:
+        if has_legs or (has_a_fork and (self.has_head or self.has_trunk)):
             return self.is_cut or (self.has_head and self.height > CHAIR)
         return self.has_head and self.height > ADULT and self.has_trunk
 
@@ -129,9 +132,7 @@ class Anatomy(Figure):
     @property
     def is_round(self) -> bool:
         """The sides of its upper part curve away from the camera."""
-        rows = np.flatnonzero(self.runs.longest[: self.portrait.rows(0, CHEST_ROWS[1]).stop])
-        left, middle, right = self.portrait.profiles(self.runs, rows, (-1, 0, 1))
-        return median((left + right) / 2 - middle) > BULGE
+        return self.bulge(self.portrait.rows(0, CHEST_ROWS[1]), 1) > BULGE
 
     @cached_property
     def has_head(self) -> bool:
@@ -175,10 +176,12 @@ class Anatomy(Figure):
             and (thighs[1:] > THIGH).all()
             and (self.goes_on or len(shins) > 0)
             and median(shins) < LEG_WIDTH[1]
+            and median(thighs) < min(HEM, median(chest) / TAPER)
+            and self.bulge(portrait.rows(*CHEST_ROWS), INNER) > BULGE
             and not self.is_straight(REACH)
         )
 
-    @property
+    @cached_property
     def has_legs(self) -> bool:
         """Thicker than a pole, and thinner than the trunk above."""
         shins, waist = self.widths(*SHINS), self.widths(*WAIST)
@@ -229,4 +232,9 @@ class Anatomy(Figure):
             is_full &= stretches == stretches[column if is_full[column] else counts.argmax()]
         mask = portrait.between(self.mask & is_full, -CANVAS.above, top or CANVAS.below)
         mask = mask if mask.any() else self.mask
-        return Sighting.of(portrait, mask, must_move=not self.is_surely_a_person)
+        return Sighting.of(
+            portrait,
+            mask,
+            must_move=not self.is_surely_a_person,
+            is_legs=self.is_cut and self.height < STOOPED,
+        )

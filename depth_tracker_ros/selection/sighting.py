@@ -21,10 +21,13 @@ class Sighting:
     points: np.ndarray  # (n, 3) in the world
     centre: np.ndarray
     must_move: bool  # whether its shape alone leaves a doubt
+    is_legs: bool  # and nothing more
 
     @classmethod
-    def of(cls, portrait: Portrait, mask: np.ndarray, *, must_move: bool = False) -> Sighting:
+    def of(
+        cls, portrait: Portrait, mask: np.ndarray, *, must_move: bool = False, is_legs: bool = False
+    ) -> Sighting:
         places, view = portrait.places(mask), portrait.view
         points = view.points(places[:: len(places) // POINTS + 1])
         depth = median(places[:, 2])
-        return cls(view, portrait.box(mask), depth, points, points.mean(axis=0), must_move)
+        return cls(view, portrait.box(mask), depth, points, points.mean(axis=0), must_move, is_legs)

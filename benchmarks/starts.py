@@ -58,6 +58,6 @@ if __name__ == "__main__":
         report("crowd", [recorded.person_in_the_crowd(folder, i) for i in moments])
         report("crowd, no pose", [recorded.person_in_the_crowd(folder, i, False) for i in moments])
         report("two_book", [recorded.head_at_the_desk(folder, i) for i in range(0, 165, 5)])
-    seeds = range(*map(int, sys.argv[1:] or (200, 230)))
+    seeds = range(*map(int, sys.argv[1:] or (300, 330)))
     for name in TRIALS:
         report(name, [trial(name, seed).outcome() for seed in seeds])

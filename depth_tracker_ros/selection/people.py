@@ -25,6 +25,7 @@ CHIN = 0.23
 # Widths.
 HEAD = 0.11, 0.28
 TRUNK = 0.17, 0.8
+SHOULDERS = 0.29, 0.7  # where no legs show; a coat on a hanger is thinner
 POLE, THIGH, HEM = 0.09, 0.13, 0.6
 TAPER = 0.82  # most width of a head, or of the shins, for each metre of the trunk's
 
@@ -34,6 +35,7 @@ POLE_LENGTH = 0.16  # least
 FORK = 0.15  # least length of the gap between two legs, and of the trunk over them
 SHORTEST = 0.3  # of what must be seen of anyone
 INNER = 0.7  # share of the chest's width that is curved, whereas a carton's face is flat
+CORNER = 0.11  # most by which that stands out, unlike a carton's edge
 FREE = 0.6  # share of a side
 BULK = 0.12  # of the fullest column, for another to be inside the box
 
@@ -83,7 +85,8 @@ class Anatomy(Figure):
             return True
         if has_legs or (has_a_fork and (self.has_head or self.has_trunk)):
             return self.is_cut or (self.has_head and self.height > CHAIR)
-        return self.has_head and self.height > ADULT and self.has_trunk
+        is_headed = self.has_head and (self.has_shoulders or not self.is_cut)
+        return is_headed and self.height > ADULT and self.has_trunk
 
     @cached_property
     def height(self) -> float:
@@ -164,20 +167,29 @@ class Anatomy(Figure):
         return bool(neck.min() < TAPER * median(head))
 
     @property
+    def has_shoulders(self) -> bool:
+        """Well under the image's edge, whose slanting cut narrows the top of anything."""
+        neck = self.runs.longest[self.portrait.rows(RIM, CHIN)].min()
+        return bool(neck < TAPER**2 * median(self.runs.longest[self.portrait.rows(*CHEST_ROWS)]))
+
+    @property
     def has_trunk(self) -> bool:
         """With shoulders, solid down to the thighs, and over nothing that legs could not be."""
         portrait, widths = self.portrait, self.runs.longest
         chest = widths[portrait.rows(*CHEST_ROWS)]
+        bulge = self.bulge(portrait.rows(*CHEST_ROWS), INNER)
         shins, thighs = self.widths(*SHINS), self.widths(*THIGHS)
         return bool(
             self.length > CHEST_ROWS[1] - (CHIN if self.is_cut else 0)
-            and median(chest) < TRUNK[1]
+            and SHOULDERS[0] < median(chest) < SHOULDERS[1]
+            and widths[portrait.rows(NECK_ROWS[0], self.length - RIM)].min() > POLE
             and chest[:3].max() > TRUNK[0]
             and (thighs[1:] > THIGH).all()
             and (self.goes_on or len(shins) > 0)
             and median(shins) < LEG_WIDTH[1]
             and median(thighs) < min(HEM, median(chest) / TAPER)
-            and self.bulge(portrait.rows(*CHEST_ROWS), INNER) > BULGE
+            and bulge > BULGE
+            and (bulge < CORNER or median(chest) < BOTH_LEGS)  # from the side, an arm stands out
             and not self.is_straight(REACH)
         )
 

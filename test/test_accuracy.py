@@ -7,6 +7,7 @@ from depth_tracker_ros.evaluation.contenders import Contender
 from depth_tracker_ros.evaluation.metrics import summarise
 from depth_tracker_ros.evaluation.runs import run
 from depth_tracker_ros.evaluation.sequences import Sequence
+from support.driving import conditions, figures
 
 
 def accuracy(sequences, **values):
@@ -21,7 +22,7 @@ def twelve(real_data, **changes):
 
 def test_the_default_on_all_sequences(real_data):
     scores = accuracy(twelve(real_data))
-    assert scores.success >= 0.86
+    assert scores.success >= 0.87
     assert scores.wrong <= 0.01
 
 
@@ -29,6 +30,22 @@ def test_the_default_in_a_mirror_from_a_careless_box(real_data):
     scores = accuracy(twelve(real_data, mirrored=True, shift=3))
     assert scores.success >= 0.83
     assert scores.wrong <= 0.01
+
+
+@pytest.mark.parametrize(
+    ("condition", "least_success", "most_wrong"),
+    [
+        ("turning", 0.77, 0.06),
+        ("turning, no pose", 0.8, 0.05),
+        ("drop-outs", 0.8, 0.05),
+        ("crowd", 0.93, 0.005),
+        ("crowd, no pose", 0.9, 0.005),
+    ],
+)
+def test_the_default_on_a_vehicle(real_data, condition, least_success, most_wrong):
+    success, wrong = figures(conditions(real_data)[condition]())
+    assert success >= least_success
+    assert wrong <= most_wrong
 
 
 def test_the_default_on_the_papers_bear(real_data):

@@ -18,7 +18,7 @@ RIM = 0.5  # cells that a sensor loses along an outline
 TIGHT = 0.12  # log ratio by which a first box may be smaller and still mean the whole body
 MOST_SLIMMING = 0.18  # log ratio; beyond it a body is wider than its first box because it turned
 ARMS = 0.35  # of the first box's height: the width up to which it is taken to allow for limbs
-WIDENING = 0.75  # share of that allowance that is granted
+WIDENING = 0.85  # share of that allowance that is granted
 SIDEWAYS, HAIR = 0.4, 0.8  # shares of the first box's overhang that are kept: level, and on top
 MEMORY = 10.0  # s in which the first box gives way to the body
 

@@ -1,0 +1,48 @@
+"""The default tracker on real recordings under a vehicle's conditions, and what each part is worth.
+
+It needs $DEPTH_TRACKER_DATA. Each cell of the table is success / wrong.
+"""
+
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
+
+import cv2
+import numpy as np
+
+from depth_tracker_ros import Settings
+from support.driving import conditions, figures
+
+CHANGES = [
+    {},
+    {"sparse.bodies": False},
+    {"sparse.bystanders": 0},
+    {"sparse.model_weight": 0.0},
+    {"sparse.basis": 0},
+    {"recovery": "window"},
+    {"recovery": "none"},
+]
+
+
+def column(data: Path, name: str) -> np.ndarray:
+    cv2.setNumThreads(1)
+    variants = [Settings().with_values(change) for change in CHANGES]
+    films = conditions(data)[name]()
+    return np.mean([[figures([film], each) for each in variants] for film in films], axis=0)
+
+
+if __name__ == "__main__":
+    if not (folder := os.environ.get("DEPTH_TRACKER_DATA")):
+        print("Skipped: set DEPTH_TRACKER_DATA to the folder of real recordings.")
+        sys.exit()
+    names = list(conditions(Path(folder)))
+    with ProcessPoolExecutor() as pool:
+        table = np.array(list(pool.map(column, [Path(folder)] * len(names), names)))
+    print("| Change |", " | ".join(names), "| mean |")
+    for change, row in zip(CHANGES, table.transpose(1, 0, 2), strict=True):
+        label = ", ".join(f"`{name}={value}`" for name, value in change.items()) or "none"
+        cells = (f"{success:.2f} / {wrong:.3f}" for success, wrong in (*row, row.mean(axis=0)))
+        print("|", label, "|", " | ".join(cells), "|")

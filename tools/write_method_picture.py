@@ -64,7 +64,7 @@ def show_steps(panels: list[Axes], view: View, target: Target, match: Match) -> 
 
 
 def main() -> None:
-    figure, run = Figure(figsize=(11, 3.4), layout="tight"), steps()
+    figure, run = Figure(figsize=(11, 3.7), layout="constrained"), steps()
     panels = figure.subplots(1, 5, width_ratios=[0.75, 0.5, 0.5, 0.75, 0.75])
     show_steps(panels, *next(step for step in run if step[2].eta > 0.25))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, Camera, DepthFrame, State, Tracker
-from depth_tracker_ros.sources.scenes import Block, Ellipsoid
+from depth_tracker_ros.sources.scenes import SCENES, Block, Ellipsoid
 from support import wall
 from support.stage import follow, stage, walk
 
@@ -112,3 +112,10 @@ def test_a_target_that_starts_half_outside_gets_a_whole_box():
     for index in range(1, 90):
         result = tracker.update(wall.frame(index, wall.image(wall.moved(2 * index - 320))))
     assert result.box.iou(wall.moved(2 * index - 320)) > 0.8
+
+
+def test_eta_rises_as_a_walker_goes_behind_a_pillar_with_a_leg_still_showing():
+    steps = follow(replace(SCENES["demo"], duration=3.2))
+    half_hidden = [step for step in steps if 0.4 < step.label.covered < 0.7]
+    assert half_hidden
+    assert all(step.result.eta > 0.2 for step in half_hidden)

@@ -27,7 +27,7 @@ OPEN_MARGIN = 0.3  # share of it that may be nearer before the outline is a gap'
 # A body.
 BODY = 5.0  # for being of the target's size
 ATTACHED = 6.0  # less, for a target that is never a body of its own
-BODY_HALF_SEEN, GLIMPSE = 8.0, 0.3  # times η above this, for a lost target
+BODY_HALF_SEEN, GLIMPSE = 5.0, 0.3  # times η above this, for a lost target
 EMPTY, FILLED = 25.0, 0.6  # times the shortfall of surface from this share of the silhouette
 MISSING, ROUNDED = 15.0, 0.2  # times the share that is neither spanned nor hidden, above this
 LEAST_SHOWING = 0.2  # of the silhouette, over which that share is taken

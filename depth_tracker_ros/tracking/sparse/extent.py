@@ -17,6 +17,7 @@ SLIMMEST = 0.27  # of the longer side: the least room that a thing takes as it t
 GIRTH = 1.5  # of the shorter side; a tall thing is no thicker than this
 
 WIDTH_SIGMA, HEIGHT_SIGMA, AREA_SIGMA = 0.17, 0.08, 0.22  # of a log ratio
+AREA_SLACK = 1.15  # times its area that shows, before any is taken to be hidden
 POSTURE = 1.0  # misfit of any width that a thing takes with no change of area
 STRIDE = 0.25  # of the height, added to both widths of that ratio, as limbs change a slim one most
 UNMEASURED = 3.0  # times those sigmas, for growth along a side that was never seen whole
@@ -68,6 +69,12 @@ class Extent:
         if any(cuts[level]):  # a stride does not go on behind the cover
             known[level] = min(known[level], self.room[level])
         shares = [min(visible[i] / known[i], 1) if any(cuts[i]) else 1 for i in (0, 1)]
+        # A trailing leg spans the window of someone who is mostly behind the cover already.
+        by_area = AREA_SLACK * body.area / shares[view.upright] / self.area
+        if cuts[level][0] != cuts[level][1] and by_area < shares[level]:
+            (low, high), seen = spans[level], by_area * known[level] * view.focal[level] / z
+            spans[level] = (low, low + seen) if cuts[level][0] else (high - seen, high)
+            visible[level], shares[level] = by_area * known[level], by_area
 
         size, shift, centre = [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]
         for i, (is_first_cut, is_last_cut) in enumerate(cuts):

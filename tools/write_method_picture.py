@@ -74,7 +74,7 @@ def main() -> None:
     panels[4].plot(*view.places(target.track.hiding.points).T[:2], ".", color="white", markersize=2)
     for axes in panels:
         axes.set_axis_off()
-    figure.savefig(PATH, dpi=90)
+    figure.savefig(PATH, dpi=90, bbox_inches="tight")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def test_arguments_beat_the_file_and_the_file_beats_the_preset(host, tmp_path):
     assert node.parameters["target.class_id"] == "guide"
     assert node.parameters["use_sim_time"] is True
     assert [type(limit) for limit in node.parameters["target.band"]] == [float, float]
-    assert node.parameters["target.size"] == preset["target.size"] != Settings().target.size
+    assert node.parameters["target.region"] == preset["target.region"] != Settings().target.region
 
 
 @pytest.mark.parametrize(

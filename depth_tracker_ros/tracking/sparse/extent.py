@@ -17,7 +17,7 @@ SLIMMEST = 0.27  # of the longer side: the least room that a thing takes as it t
 GIRTH = 1.5  # of the shorter side; a tall thing is no thicker than this
 
 WIDTH_SIGMA, HEIGHT_SIGMA, AREA_SIGMA = 0.17, 0.08, 0.22  # of a log ratio
-AREA_SLACK = 1.15  # times its area that shows, before any is taken to be hidden
+AREA_SLACK = 1.3  # times its area that shows, before any is taken to be hidden
 POSTURE = 1.0  # misfit of any width that a thing takes with no change of area
 STRIDE = 0.25  # of the height, added to both widths of that ratio, as limbs change a slim one most
 UNMEASURED = 3.0  # times those sigmas, for growth along a side that was never seen whole

@@ -37,6 +37,20 @@ def to_metres(readings: np.ndarray) -> np.ndarray:
     return np.where((readings > 0) & (readings <= MAX_RANGE), readings, np.float32(0))
 
 
+def on_grid(
+    image: np.ndarray,
+    corner: tuple[float, float],
+    step: tuple[float, float],
+    size: tuple[int, int],
+    border: tuple[float] = (0,),
+) -> np.ndarray:
+    """The pixels nearest to the centres of `size` (columns, rows) cells, each `step` large."""
+    (left, top), (across, down) = corner, step
+    to_image = np.array([[across, 0, left + (across - 1) / 2], [0, down, top + (down - 1) / 2]])
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, to_image, size, flags=flags, borderValue=border)
+
+
 def _checked_pose(given: np.ndarray | None) -> np.ndarray | None:
     if given is None or not np.isfinite(pose := np.array(given, float)).all():
         return None
@@ -141,15 +155,8 @@ class DepthFrame:
 
         Nearest neighbour: a blend of two surfaces, or of a surface and a hole, is on neither.
         """
-        step_x, step_y = box.w / columns, box.h / rows
-        grid_to_image = np.array(
-            [[step_x, 0, box.x + (step_x - 1) / 2], [0, step_y, box.y + (step_y - 1) / 2]]
-        )
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        size, border = (int(columns), int(rows)), self._reading(outside)
-        return to_metres(
-            cv2.warpAffine(self.depth, grid_to_image, size, flags=flags, borderValue=border)
-        )
+        step, size = (box.w / columns, box.h / rows), (int(columns), int(rows))
+        return to_metres(on_grid(self.depth, (box.x, box.y), step, size, self._reading(outside)))
 
     def sample_at(self, columns: np.ndarray, rows: np.ndarray, outside: float = 0) -> np.ndarray:
         """Like `sample`, at the pixel indices in two float32 arrays of one 2D shape."""

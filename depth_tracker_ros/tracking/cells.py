@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.box import Box
 from ..core.camera import Camera
-from ..core.frame import DepthFrame
+from ..core.frame import DepthFrame, on_grid
 
 COUNT = 160 * 120  # in a whole image
 FRAME_EDGE = 0.001  # m; what lies outside the image is hidden, as if by something very near
@@ -56,13 +56,9 @@ class Cells:
     def resample(self, image: np.ndarray, box: Box, columns: int, rows: int) -> np.ndarray:
         """An image on these cells, at the centres of a grid over `box`; 0 outside."""
         across, down = self.size
-        step_x, step_y = box.w / columns / across, box.h / rows / down
-        left, top = (box.x - self.box.x) / across, (box.y - self.box.y) / down
-        to_cells = np.array(
-            [[step_x, 0, left + (step_x - 1) / 2], [0, step_y, top + (step_y - 1) / 2]]
-        )
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(image, to_cells, (columns, rows), flags=flags)
+        step = box.w / columns / across, box.h / rows / down
+        corner = (box.x - self.box.x) / across, (box.y - self.box.y) / down
+        return on_grid(image, corner, step, (columns, rows))
 
     def resample_at(self, image: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
         (across, down), box = self.size, self.box

@@ -53,7 +53,7 @@ class Bystanders:
         def is_on_its_spot(track: Track) -> bool:
             age, motion = min(view.time - track.view.time, GAP), track.filter
             now = [x + v * age for x, v in zip(motion.position, motion.velocity, strict=True)]
-            return math.dist(now, new.home) < SAME_SPOT * max(track.extent.side, new.extent.side)
+            return _is_same_spot(math.dist(now, new.home), track, new)
 
         self.known = [other for other in self.known if not is_on_its_spot(other.track)]
 
@@ -226,13 +226,16 @@ def _is_gone(
 
 def _is_double(bystander: Bystander, sighting: Sighting) -> bool:
     """Whether another track is in clear view on its spot, with no room for both."""
-    mine, theirs = bystander.track.extent, sighting.track.extent
     distance = math.dist(sighting.point, bystander.track.filter.position)
     has_room = sighting.whole and sighting.whole.area > ROOM * max(
-        bystander.whole_area, theirs.area
+        bystander.whole_area, sighting.track.extent.area
     )
-    is_on_its_spot = distance < SAME_SPOT * max(mine.side, theirs.side)
+    is_on_its_spot = _is_same_spot(distance, bystander.track, sighting.track)
     return is_on_its_spot and sighting.eta < evidence.CLEAR and not has_room
+
+
+def _is_same_spot(distance: float, one: Track, other: Track) -> bool:
+    return distance < SAME_SPOT * max(one.extent.side, other.extent.side)
 
 
 def _remoteness(bystander: Bystander, target: Track) -> float:

@@ -31,8 +31,8 @@ SAME_THING = 0.3  # least overlap of the box with its repair
 
 def first_window(view: View, box: Box, uses_bodies: bool) -> tuple[Window, Body | None]:
     """The target's body too, if it stands free. Either way a rough box is repaired."""
-    z, (fx, fy) = surface_depth(view.frame, box), view.focal
-    window = Window((*box.centre, z), (box.w * z / fx, box.h * z / fy))
+    z = surface_depth(view.frame, box)
+    window = Window.of(view, box, z)
     extent = Extent(window.size)
     reach = box.w / 2, box.h / 2, DEPTH_ERROR * extent.radius(z)
     inside = [
@@ -46,8 +46,7 @@ def first_window(view: View, box: Box, uses_bodies: bool) -> tuple[Window, Body 
         is_alike = errors[view.upright] < HEIGHT_ERROR and max(errors) < WIDTH_ERROR
         if is_alike and fit.showing > 1 / 2 and fit.body.share_inside(box.scaled(ROUGH)) > MOSTLY:
             return fit.window, fit.body
-    box = _outlined(view, box, z, extent.radius(z))
-    return Window((*box.centre, z), (box.w * z / fx, box.h * z / fy)), None
+    return Window.of(view, _outlined(view, box, z, extent.radius(z)), z), None
 
 
 def _outlined(view: View, box: Box, z: float, radius: float) -> Box:

@@ -22,6 +22,11 @@ class Window(NamedTuple):
     place: Place  # of its centre
     size: Pair  # m, across the image and down it
 
+    @classmethod
+    def of(cls, view: View, box: Box, z: float) -> Window:
+        """The reverse of `box`."""
+        return cls((*box.centre, z), (box.w * z / view.focal[0], box.h * z / view.focal[1]))
+
     def box(self, view: View) -> Box:
         (u, v, z), (fx, fy) = self.place, view.focal
         return Box.around(u, v, self.size[0] * fx / z, self.size[1] * fy / z)

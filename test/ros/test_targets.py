@@ -100,7 +100,7 @@ def test_a_best_effort_detector_chooses_the_target(rig):
         lambda: tracker.heard["detection"],
         meanwhile=lambda: (
             detector.publish(detection(wall.TARGET, wall.stamp(0))),
-            tracker.camera.publish(wall.image(wall.moved(90)), wall.stamp(30)),
+            tracker.show(wall.image(wall.moved(90))),
         ),
     )
     tracker.show(wall.image(wall.moved(90)))

@@ -127,6 +127,10 @@ def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: A
 def _conclude(outcomes: Outcomes, verdict: Verdict | None) -> None:
     """Raises if the exit status is to be a failure's."""
     faults = []
+    skips = {run.sequence.name: skipped for run in outcomes.runs if (skipped := run.skipped)}
+    for name, skipped in skips.items():
+        first = min(skipped)
+        note(f"{name}, frame {first}: {skipped[first]} ({len(skipped)} in all, scored as no box)")
     if unscored := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.comparison):
         note(f"saved for a later --baseline, with no labels to score: {', '.join(unscored)}")
     if idle := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.has_started):

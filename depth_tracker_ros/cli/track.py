@@ -149,8 +149,7 @@ def _with_target(settings: Settings, source: Source, start: float) -> Settings:
     cause = "the source's box is for frame 0, not for --start" if source.first_box else "no target"
     raise TargetError(
         f"{cause}; give --box X,Y,W,H, --point X,Y or --nearest, or detector.classes for "
-        "--detections "
-        "(`info --snapshot frame.png` saves a frame to read pixels from)"
+        "--detections (`info --snapshot frame.png` saves a frame to read pixels from)"
     )
 
 
@@ -158,7 +157,6 @@ def _run(
     session: Session, entries: Iterable[tuple[int, Entry]], summary: Summary
 ) -> Iterator[Step]:
     """A step for each image, but for those of a second camera."""
-    last_used = 0  # ns
     for number, entry in entries:
         try:
             frame = entry.read()
@@ -166,11 +164,8 @@ def _run(
         except OtherCameraError as error:
             summary.notes.add(number, str(error))
         except FrameError as error:
-            reason, silence = f"skipped: {error}", max(entry.time - last_used, 0) / SECOND
-            unseen = session.results_after(silence, reason)
-            yield Step(number, entry, None, [replace(result, reason=reason) for result in unseen])
+            yield Step(number, entry, None, session.results_on_skipping(error, entry.time / SECOND))
         else:
-            last_used = entry.time
             summary.notes.add(number, frame_fault(frame, session.unit_fault))
             for refusal in session.refusals:
                 summary.notes.add(number, refusal)

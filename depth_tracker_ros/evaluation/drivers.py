@@ -10,8 +10,7 @@ from typing import Protocol
 from ..core.errors import FrameError, TargetError
 from ..core.result import Result, State, of_targets
 from ..core.settings import Settings
-from ..pipeline.session import Session
-from ..pipeline.timeline import Event
+from ..pipeline.session import SKIPPED, Session
 from ..pipeline.tracker import MultiTracker
 from .contenders import Contender, starts_by_itself
 from .peers import Peer
@@ -29,6 +28,8 @@ class Driver(Protocol):
 def driver_for(contender: Contender, first: Sample, is_mirrored: bool) -> Driver:
     if (settings := contender.settings) is None:
         return _Peers(contender.name)
+    # No late box will come, and the unit may have been stated in other ways than by the setting.
+    settings = settings.with_values({"input.history": 0, "input.depth_scale": first.stated_scale})
     if starts_by_itself(settings):
         return _Pipeline(_mirrored(settings, first.frame.width) if is_mirrored else settings)
     if box := first.starts.get(UNNAMED):
@@ -40,24 +41,19 @@ class _Pipeline:
     """The session of the node and of `track`, which finds its target in the settings."""
 
     def __init__(self, settings: Settings) -> None:
-        self._session = Session(settings.with_values({"input.history": 0}))  # no late box will come
-        self._last_used = 0.0  # s
+        self._session = Session(settings)
 
     def prepare(self, sample: Sample) -> Work:
         return partial(self._process, sample)
 
     def _process(self, sample: Sample) -> list[Result]:
-        session = self._session
         try:
-            session.process(sample.frame, sample.frame_id, sample.arrival)
-        except FrameError as error:
-            if session.tick.event is not Event.REPEAT:
-                raise
-            reason, silence = f"skipped: {error}", max(sample.arrival - self._last_used, 0)
-            unseen = of_targets(session.results_after(silence, reason))
-            return [replace(result, reason=reason) for result in unseen]
-        self._last_used = sample.arrival
-        return of_targets(session.results)
+            if sample.fault:
+                raise sample.fault
+            self._session.process(sample.frame, sample.frame_id, sample.arrival)
+        except FrameError as fault:
+            return of_targets(self._session.results_on_skipping(fault, sample.arrival))
+        return of_targets(self._session.results)
 
 
 class _Several:
@@ -79,7 +75,8 @@ class _Several:
                     self._followed.add(target)
                 except TargetError as error:
                     refusal = str(error)
-        return results or [Result(State.IDLE, reason=refusal)]
+        results = results or [Result(State.IDLE, reason=refusal)]
+        return _skipped(results, sample.fault) if sample.fault else results
 
 
 class _Peers:
@@ -90,6 +87,9 @@ class _Peers:
         self._peers: dict[str, Peer] = {}
 
     def prepare(self, sample: Sample) -> Work:
+        if sample.fault:
+            lost = [Result(State.LOST, track_id=str(n + 1)) for n in range(len(self._peers))]
+            return partial(_skipped, lost or [Result(State.IDLE)], sample.fault)
         for target, box in sample.starts.items():
             if target not in self._peers:
                 self._peers[target] = Peer(self._name, sample.frame, box)
@@ -98,6 +98,10 @@ class _Peers:
             replace(peer.process(picture), track_id=str(number))
             for number, (peer, picture) in enumerate(pictures, 1)
         ]
+
+
+def _skipped(results: list[Result], fault: FrameError) -> list[Result]:
+    return [replace(result, reason=f"{SKIPPED}{fault}") for result in results]
 
 
 def _mirrored(settings: Settings, width: int) -> Settings:

@@ -13,6 +13,7 @@ import numpy as np
 from ..core.box import Box
 from ..core.errors import SourceError
 from ..core.result import Result
+from ..pipeline.session import SKIPPED
 from .contenders import Contender
 from .drivers import driver_for
 from .labels import read_labels, read_track
@@ -49,6 +50,10 @@ class Run:
     def has_started(self) -> bool:
         return any(result.box for row in self.track.values() for result in row.results)
 
+    @property
+    def skipped(self) -> dict[int, str]:
+        return _skipped(self.track)
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -78,6 +83,8 @@ def run(contender: Contender, sequence: Sequence, saved_run: Path | None = None)
         paths.add(sample.number, sample.frame, results)
         if sample.labels is not None:
             labels[sample.number] = sample.labels
+    if len(skipped := _skipped(track)) == len(track):
+        raise SourceError(f"every frame was {skipped[first.number]}")
     if saved and max(saved) != max(track):
         raise SourceError(
             f"{saved_run} ends at frame {max(saved)}, and the recording at {max(track)}; "
@@ -104,6 +111,12 @@ def run(contender: Contender, sequence: Sequence, saved_run: Path | None = None)
         worst=worst,
         pictures=draw_stills(stills, again, track),
     )
+
+
+def _skipped(track: Track) -> dict[int, str]:
+    """The reason for each frame that was unusable."""
+    reasons = ((number, result.reason) for number, row in track.items() for result in row.results)
+    return {number: reason for number, reason in reasons if reason.startswith(SKIPPED)}
 
 
 def _as_saved(result: Result) -> Result:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +13,12 @@ import cv2
 import numpy as np
 
 from ..core.box import Box
-from ..core.errors import SourceError
+from ..core.errors import FrameError, SourceError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
+from ..core.units import MILLIMETRES
 from ..messages.header import SECOND
-from ..sources import Source, open_source
+from ..sources import Entry, Source, open_source
 from ..sources.bags import BAG_SUFFIXES
 from ..sources.entries import OPTICAL_FRAME, WORLD_FRAME, of_one_camera
 from ..sources.folders import files_in
@@ -41,6 +43,8 @@ class Sample(NamedTuple):
     elapsed: float  # s after the recording's first frame
     arrival: float  # s, when it was recorded
     frame_id: str = OPTICAL_FRAME
+    stated_scale: float = MILLIMETRES  # as in `Source`
+    fault: FrameError | None = None  # why the image is unusable; `frame` is then a blank one
 
 
 @dataclass(frozen=True)
@@ -103,15 +107,24 @@ class Sequence:
             labels = ChainMap({0: {UNNAMED: Label(source.first_box)}}, labels)  # type: ignore[arg-type]
         first = 0 if starts_by_itself(settings) else _first_start(labels or reference, source)
 
+        blank = _blank_frame(source)
         elapsed, previous = 0, None  # ns
         for number, entry in enumerate(of_one_camera(source.placed(settings.world_frame))):
             elapsed += 0 if previous is None else max(entry.time - previous, 0)  # clocks get set
             previous = entry.time
             if number >= first and (only is None or number in only):
-                shown = labels.get(number)
-                times = elapsed / SECOND, entry.time / SECOND
-                kept = shown if label_file else None
-                yield Sample(number, entry.read(), kept, _starts(shown), *times, entry.frame_id)
+                shown, (frame, fault) = labels.get(number), _read(entry, blank)
+                yield Sample(
+                    number=number,
+                    frame=frame,
+                    labels=shown if label_file else None,
+                    starts=_starts(shown),
+                    elapsed=elapsed / SECOND,
+                    arrival=entry.time / SECOND,
+                    frame_id=entry.frame_id,
+                    stated_scale=source.stated_scale,
+                    fault=fault,
+                )
 
     def _open(self, place: Path, settings: Settings) -> Source:
         """The command's options come before the settings, as for `track`."""
@@ -167,6 +180,23 @@ def _is_recording(folder: Path) -> bool:
     """A picture or two beside the sequences is none."""
     has_images = (folder / "depth").is_dir() or len(files_in(folder, IMAGE_SUFFIXES)) > 2
     return has_images or _is_described(folder)
+
+
+def _blank_frame(source: Source) -> DepthFrame:
+    """Of the size and calibration of the first usable one."""
+    for entry in source.entries():
+        with suppress(FrameError):
+            frame = entry.read()
+            return replace(frame, depth=np.zeros_like(frame.depth))
+    raise SourceError(f"{source.name} has no usable frame; see `depth-tracker info`")
+
+
+def _read(entry: Entry, blank: DepthFrame) -> tuple[DepthFrame, FrameError | None]:
+    try:
+        return entry.read(), None
+    except FrameError as fault:
+        pose, up = entry.placement.pose, entry.placement.up
+        return replace(blank, stamp=entry.stamp / SECOND, pose=pose, up=up), fault
 
 
 def _starts(labels: FrameLabels | None) -> dict[str, Box]:

@@ -26,6 +26,7 @@ from .tracker import NO_TARGET, check_area
 
 PENDING = "the target is pending: it starts when its frame arrives"
 REPEATED = "the camera repeats one image under one stamp; restart its driver"
+SKIPPED = "skipped: "
 MOST_CHOSEN = 64  # targets
 
 
@@ -60,6 +61,7 @@ class Session:
         self.unit_fault = ""  # likewise
         self.camera_pose: np.ndarray | None = None  # likewise, if the estimate is in the world
         self.refusals: list[str] = []  # likewise: why a detector's boxes were not used
+        self._arrival = 0.0  # s, of the newest frame that was tracked
         self._origin: DepthFrame | None = None  # where the configured target started
         self._pending: list[_Order] = []
         self._configured_is_due = bool(settings.target.box or settings.target.point)
@@ -94,6 +96,7 @@ class Session:
             refuse_raw_disparity(frame)
         if not self._is_new(frame, frame_id, arrival):
             return self.result
+        self._arrival = arrival or 0.0
         self._hear_detector(arrival)
 
         self.unit_fault = unit_fault(frame, is_stated=bool(self.settings.input.depth_scale))
@@ -114,6 +117,11 @@ class Session:
         """What can be said after `silence` seconds with no frame. It changes nothing."""
         speed = self.settings.target.max_speed
         return [_unseen(result, silence, speed, reason) for result in self.results]
+
+    def results_on_skipping(self, fault: FrameError, arrival: float) -> list[Result]:
+        """Likewise for an unusable frame of a recording, in which every frame has its rows."""
+        reason, silence = f"{SKIPPED}{fault}", max(arrival - self._arrival, 0)
+        return [replace(result, reason=reason) for result in self.results_after(silence, reason)]
 
     def set_target(self, box: Box, stamp: float = 0.0) -> Result | None:
         """Follow `box` as the primary. It was drawn on the frame of this stamp, or the newest."""

@@ -30,7 +30,7 @@ def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     write_sequence(folder / "ball")
     write_sequence(folder / ODD_NAME, seed=1)
-    next((write_sequence(folder / "damaged") / "depth").glob("*-4.png")).write_bytes(b"")
+    next((write_sequence(folder / "damaged") / "depth").glob("*-4.png")).unlink()
     (folder / "notes").mkdir()
     return folder
 
@@ -49,6 +49,18 @@ def test_a_damaged_sequence_loses_no_other(out):
     assert all(float(row["success"]) > 0.5 and float(row["mean_ms"]) > 0 for row in rows)
     assert [row["sequences"] for row in rows_of(out / "by_tracker.csv")] == ["2", "2"]
     assert re.search(r"on damaged: [^<]*-4\.png", (out / "report.html").read_text())
+
+
+@pytest.mark.parametrize("spoilt", [1, 4])
+def test_an_unusable_frame_is_skipped_as_track_skips_it(command, spoilt):
+    next(write_sequence(Path("ball")).glob(f"depth/*-{spoilt}.png")).write_bytes(b"")
+    assert command("track ball --csv ball.csv").status == 0
+    run = command("bench ball --mirror --min-success 0.5")
+    assert run.status == 0 and f"ball, frame {spoilt - 1}: skipped: " in run.err
+    assert rows_of(Path("out/bench/runs/sparse/ball.csv")) == rows_of(Path("ball.csv"))
+    for saved in Path("out/bench/runs").glob("*/*.csv"):  # of the peers too
+        skipped, after = rows_of(saved)[spoilt - 1 :][:2]
+        assert skipped["reason"].startswith("skipped: ") and not skipped["x"] and after["x"]
 
 
 def test_the_report_stands_alone_and_names_stay_text(out):

@@ -138,15 +138,45 @@ def test_a_preset_starts_it_and_not_the_label(data, command):
     assert "success 0.0000" in run.err  # no ball is a person
 
 
-def test_each_labelled_id_is_followed_from_its_first_label(command, tmp_path):
-    write_ptb(tmp_path / "balls", BALLS)
+def write_balls_with_ids(folder):
+    """Returns the labels' rows."""
+    write_ptb(folder, BALLS)
     rows = [
         f"{n},{name},{box}"
         for n in range(len(BALLS))
         for name, label in zip(("<i>$a", "b"), BALLS.take(n)[1].values(), strict=True)
         if (box := label.box) and label.shown > 0.95
     ]
-    (tmp_path / "balls/labels.csv").write_text("\n".join(["frame,id,x,y,w,h", *rows]))
+    (folder / "labels.csv").write_text("\n".join(["frame,id,x,y,w,h", *rows]))
+    return rows
+
+
+def test_every_track_that_starts_by_itself_is_scored_against_the_ids(command, tmp_path):
+    write_balls_with_ids(tmp_path / "balls")
+    several = f"balls {NEAREST} --set target.count=2"
+    assert (
+        command(f"{BENCH} {several}").status == command(f"track {several} --csv a.csv").status == 0
+    )
+    rows = rows_of(tmp_path / "a.csv")
+    assert rows_of(tmp_path / "out/bench/runs/sparse/balls.csv") == rows
+    assert {row["track_id"] for row in rows} == {"1", "2"}
+    scores = json.loads(command("score --json a.csv balls").out)
+    (figures,) = rows_of(tmp_path / "out/bench/by_sequence.csv")
+    for name in "success", "mota", "idf1":
+        assert float(figures[name]) == pytest.approx(scores[name], abs=1e-4)
+
+
+def test_an_unusable_frame_ends_no_track_of_a_crowd(command, tmp_path):
+    write_balls_with_ids(tmp_path / "balls")
+    next(tmp_path.glob("balls/depth/*-12.png")).write_bytes(b"")
+    assert "frame 11: skipped" in command(f"{BENCH} balls").err
+    rows = rows_of(tmp_path / "out/bench/runs/sparse/balls.csv")
+    states = [(row["track_id"], row["state"]) for row in rows if row["frame"] in ("11", "14")]
+    assert states == [("1", "lost"), ("2", "lost"), ("1", "tracking"), ("2", "tracking")]
+
+
+def test_each_labelled_id_is_followed_from_its_first_label(command, tmp_path):
+    rows = write_balls_with_ids(tmp_path / "balls")
     assert "IDF1" in command(f"{BENCH} balls --min-success 1").out
     (saved,) = tmp_path.glob("out/bench/runs/*/balls.csv")
     assert len(rows_of(saved)) == len(rows) > len(BALLS)

@@ -20,8 +20,8 @@ TRACK = "track bag --box 280,180,80,120 --csv out.csv"
 START, PERIOD = 10_000 * SECOND, SECOND // 30
 
 
-def column(name):
-    with Path("out.csv").open(newline="") as file:
+def column(name, table="out.csv"):
+    with Path(table).open(newline="") as file:
         return [row[name] for row in csv.DictReader(file)]
 
 
@@ -131,6 +131,19 @@ def test_tenths_give_no_position_until_a_unit_is_stated(command):
     for line in (f"{TRACK} --force", "info bag", "convert bag copy"):
         assert command(f"{line} --scale 1000").err == ""
     assert column("pos_z") == ["15.0000"] * 2
+
+
+@pytest.mark.parametrize(("option", "z"), [("", ""), ("--scale 1000", "15.0000")])
+def test_bench_believes_a_stated_unit_too(command, option, z):
+    (record(tenths()) / "labels.csv").write_text(f"frame,x,y,w,h\n0,{wall.TARGET}\n1,{wall.TARGET}")
+    assert command(f"bench bag --no-peers {option}").status == 0
+    assert column("pos_z", "out/bench/runs/sparse/bag.csv") == [z] * 2
+
+
+def test_bench_fails_on_a_recording_whose_every_frame_is_skipped(command):
+    record([make.raw(wall.raw_disparity(), number) for number in range(2)])
+    run = command("bench bag --no-peers --set target.nearest=true")
+    assert run.status == 1 and "every frame was skipped: the image is raw" in run.err
 
 
 def test_floats_in_a_wrong_unit_are_not_erased_by_a_conversion(command):

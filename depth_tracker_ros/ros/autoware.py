@@ -16,31 +16,29 @@ from vision_msgs.msg import Detection3D, Detection3DArray
 
 from ..core.result import Estimate, Result
 from ..core.rigid import matrix_of
+from ..core.settings import Settings
 from ..messages.estimates import twist_message
 from ..messages.results import ORIGIN, UPRIGHT
 from .interfaces import new_message
+from .road_users import road_user
 
-LABELS = {
-    "person": ObjectClassification.PEDESTRIAN,
-    **{
-        name.lower(): getattr(ObjectClassification, name)
-        for name in ("PEDESTRIAN", "BICYCLE", "MOTORCYCLE", "CAR", "TRUCK", "BUS", "TRAILER")
-    },
-}
 MIN_SIDE = 0.1  # m; a camera sees only the front of an object, which may have no depth at all
 BODY_AXES = matrix_of(ORIGIN, (UPRIGHT["x"], UPRIGHT["y"], UPRIGHT["z"], UPRIGHT["w"]))[:3, :3]
 
 
 def detected_objects(
-    array: Detection3DArray, results: Sequence[Result], camera_pose: np.ndarray | None
+    array: Detection3DArray,
+    results: Sequence[Result],
+    camera_pose: np.ndarray | None,
+    settings: Settings,
 ) -> DetectedObjects:
     """Autoware reads a twist as motion over the ground, so it takes the camera's pose."""
-    estimates = {result.track_id: result.estimate for result in results}
+    by_id = {result.track_id: result for result in results}
     objects = []
     for detection in array.detections:
-        objects.append(_object(detection))
-        estimate = estimates[detection.id]
-        if camera_pose is not None and estimate and estimate.in_world:
+        result = by_id[detection.id]
+        objects.append(_object(detection, road_user(result.class_id, settings)))
+        if camera_pose is not None and (estimate := result.estimate) and estimate.in_world:
             _add_twist(objects[-1].kinematics, estimate, camera_pose)
     return DetectedObjects(header=array.header, objects=objects)
 
@@ -55,9 +53,9 @@ def _add_twist(
     kinematics.has_twist = kinematics.has_twist_covariance = True
 
 
-def _object(detection: Detection3D) -> DetectedObject:
+def _object(detection: Detection3D, class_name: str) -> DetectedObject:
     hypothesis, size = detection.results[0].hypothesis, detection.bbox.size
-    label = LABELS.get(hypothesis.class_id.lower(), ObjectClassification.UNKNOWN)
+    label = getattr(ObjectClassification, class_name)
     shape = Shape(type=Shape.BOUNDING_BOX)
     shape.dimensions.x, shape.dimensions.y, shape.dimensions.z = (
         max(side, MIN_SIDE) for side in (size.x, size.y, size.z)

@@ -87,8 +87,7 @@ class TrackerNode(SturdyLifecycleNode):
         return session.tick
 
     def _publish(self, header: Header, results: list[Result]) -> None:
-        class_id = self._session.settings.target.class_id
-        self._output.publish(header, results, class_id, self._session.camera_pose)
+        self._output.publish(header, results, self._session.settings, self._session.camera_pose)
 
     def _on_tick(self) -> None:
         was_silent = self._is_silent()

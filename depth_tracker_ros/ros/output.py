@@ -35,7 +35,6 @@ class Output:
     def __init__(self, node: LifecycleNode, settings: Settings) -> None:
         self._node = node
         self._name = node.get_fully_qualified_name()
-        self._world_frame = settings.world_frame
         self._autoware = _import_autoware() if settings.output.autoware else None
         self._autoware_throttle = Throttle(settings.output.autoware_rate)
         self._may_skip_drawing = settings.input.queue == "latest"
@@ -55,10 +54,11 @@ class Output:
             self._publishers["tf"] = node.create_lifecycle_publisher(TFMessage, TF, DEPTH)
 
     def publish(
-        self, header: Header, results: Sequence[Result], class_id: str, pose: np.ndarray | None
+        self, header: Header, results: Sequence[Result], settings: Settings, pose: np.ndarray | None
     ) -> None:
         """The first result is the primary target's, or idle. `pose` is the camera's."""
-        world_frame = "" if pose is None else self._world_frame
+        world_frame = "" if pose is None else settings.world_frame
+        class_id = settings.target.class_id
         messages = result_messages(new_message, header, results, class_id, world_frame, self._name)
         if "tf" in self._publishers:
             self._publish_frames(messages["tracks"].header, results, world_frame)
@@ -66,7 +66,8 @@ class Output:
             if self._is_wanted(topic):  # rclpy converts a message even if nobody listens
                 self._publishers[topic].publish(message)
         if self._autoware and self._autoware_throttle.admits(seconds(header.stamp)):
-            objects = self._autoware.detected_objects(messages["detections_3d"], results, pose)
+            solids = messages["detections_3d"]
+            objects = self._autoware.detected_objects(solids, results, pose, settings)
             self._publishers["objects"].publish(objects)
         if self._is_wanted("markers"):
             ended = [Result(State.IDLE)] * (self._marked - len(results))  # to remove their markers

@@ -10,10 +10,13 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
 from sensor_msgs.msg import Image
+from vision_msgs.msg import Detection2D
 from visualization_msgs.msg import Marker, MarkerArray
 
+from depth_tracker_ros.ros.interfaces import new_message
 from depth_tracker_ros.ros.launching.plan import PROFILE_VARIABLES
 from support import backing, wall
+from support.detector import detection
 from support.replay import commands
 from support.rig import box_of, header
 
@@ -33,12 +36,12 @@ HAS_AUTOWARE = bool(importlib.util.find_spec("autoware_perception_msgs"))
 def test_all_outputs_agree_and_carry_the_header_of_the_image(rig):
     tracker = rig.connected({**ON_TARGET, "target.class_id": "person"})
     status = tracker.show()
-    detection, pose = (tracker.on_frame(topic, wall.stamp(0)) for topic in ("detection", "pose"))
+    flat, pose = (tracker.on_frame(topic, wall.stamp(0)) for topic in ("detection", "pose"))
     (solid,) = tracker.heard["detections_3d"][-1].detections
-    assert status.header == detection.header == pose.header == solid.header == header(wall.stamp(0))
-    assert status.track_id == detection.id == solid.id != ""
-    assert box_of(detection) == tracker.box == wall.TARGET
-    assert detection.results[0].hypothesis.class_id == "person"
+    assert status.header == flat.header == pose.header == solid.header == header(wall.stamp(0))
+    assert status.track_id == flat.id == solid.id != ""
+    assert box_of(flat) == tracker.box == wall.TARGET
+    assert flat.results[0].hypothesis.class_id == "person"
 
     position, size = pose.pose.position, solid.bbox.size
     assert (position.x, position.y, position.z) == pytest.approx((0, 0, 1.5), abs=0.01)
@@ -139,8 +142,25 @@ def test_autoware_gets_objects_at_ten_hertz_empty_or_not_or_is_reported_missing(
     assert found.shape.dimensions.z > found.shape.dimensions.y > 0
     for _ in range(30):
         tracker.show(wall.image(None, (wall.TARGET.scaled(4), 800)))
-    rig.idle(0.5)
-    assert len([each for each in tracker.heard["objects"] if not each.objects]) in (10, 11)
+    heard = tracker.heard["objects"]
+    rig.until(lambda: sum(not each.objects for each in heard) >= 10)
+    rig.idle(0.5)  # for any that should not come
+    assert sum(not each.objects for each in heard) <= 11
+
+
+@pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")
+def test_autoware_gets_a_pedestrian_where_the_detector_gives_a_number(rig):
+    from autoware_perception_msgs.msg import DetectedObjects, ObjectClassification
+
+    parameters = {"output.autoware": True, "output.autoware_rate": 1000}
+    tracker = rig.connected({**parameters, "target.class_id": "person"})
+    tracker.listen("objects", DetectedObjects)
+    boxes = rig.node.create_publisher(Detection2D, f"{tracker.name}/target", 10)
+    box = detection(new_message, wall.TARGET, class_id="0")
+    rig.until(lambda: tracker.show().state == "tracking", meanwhile=lambda: boxes.publish(box))
+    assert tracker.heard["tracks"][-1].tracks[0].class_id == "0"
+    (found,) = tracker.on_frame("objects", wall.stamp(tracker.frames - 1)).objects
+    assert found.classification[0].label == ObjectClassification.PEDESTRIAN
 
 
 @pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")

@@ -24,6 +24,7 @@ def publisher(rig, message_type, topic, first=None):
     """The node has taken a message when `send` returns."""
     out = rig.node.create_publisher(message_type, topic, 10)
     rig.until(out.get_subscription_count)
+    rig.trackers[-1].await_discovery()
     if first:  # once it is acknowledged, no later one is lost or late
         out.publish(first)
         rig.until(lambda: out.wait_for_all_acked(Duration(seconds=0.1)))
@@ -38,8 +39,9 @@ def publisher(rig, message_type, topic, first=None):
 
 def with_colour_camera(rig, parameters):
     topic = f"{rig.namespace}/colour/camera_info"
-    rig.tf().publish(MOUNT)
+    (tf := rig.tf()).publish(MOUNT)
     tracker = rig.connected({"detector.camera_info_topic": topic, **parameters})
+    tf.await_static()
     header = detector.header(new_message, 0, COLOUR_FRAME)
     publisher(rig, CameraInfo, topic, first=camera_info_message(new_message, header, COLOUR))
     return tracker
@@ -104,7 +106,6 @@ def test_a_replay_gives_what_the_node_gave(rig, tmp_path):
     settings = {"detector.classes": ["person"], "target.count": 2}
     tracker = with_colour_camera(rig, settings)
     send = publisher(rig, Detection2DArray, f"{tracker.name}/candidates", first=Detection2DArray())
-    rig.idle(0.5)  # in which the node reads the mount
     live = []
     for index, (depth, seen) in enumerate(detector.film()):
         if seen:

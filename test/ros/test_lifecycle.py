@@ -1,3 +1,4 @@
+import itertools
 import signal
 
 import pytest
@@ -37,9 +38,10 @@ def test_an_inactive_node_is_silent_and_keeps_its_track(rig):
     assert not any(tracker.heard.values())
 
     assert tracker.transition("activate")
+    stamps = map(wall.stamp, itertools.count(2))
     rig.until(
         lambda: tracker.heard["detection"],
-        meanwhile=lambda: tracker.camera.publish(wall.image(), wall.stamp(2)),
+        meanwhile=lambda: tracker.camera.publish(wall.image(), next(stamps)),
     )
     assert tracker.heard["detection"][0].id == track_id
     assert tracker.transition("active_shutdown")

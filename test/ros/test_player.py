@@ -36,7 +36,7 @@ def test_it_waits_for_an_active_tracker_and_not_for_a_viewer(rig, play, tmp_path
     assert not seen
 
     assert tracker.transition("activate")
-    rig.until(lambda: player.has_ended and len(tracker.heard["pose"]) == 10)
+    rig.until(lambda: player.has_ended and len(tracker.heard["pose"]) == len(stamps(tracker)) == 10)
     assert player.process.returncode == 0
     assert stamps(tracker) == [stamp(index) for index in range(10)]
     assert tracker.heard["pose"][0].header.frame_id == "front_optical"

@@ -57,9 +57,9 @@ def test_driver_face_waits_by_an_empty_seat_and_starts_upside_down(rig):
         shot = replace(cabin.driver(time, seed), viewpoint=Viewpoint(roll=math.pi))
         return shot if time >= 1 else replace(shot, objects={"headrest": cabin.HEADREST})
 
-    rig.tf().publish(UPSIDE_DOWN)
+    (tf := rig.tf()).publish(UPSIDE_DOWN)
     tracker, scene = with_preset(rig, "driver_face"), Scene(script)
-    rig.idle(1.0)  # for TF to be discovered
+    tf.await_static()
     status = show(tracker, scene, range(SECOND))
     assert status.state == "idle" and "waiting for an uncovered head" in status.reason
     began = tracker.frames

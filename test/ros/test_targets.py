@@ -90,7 +90,7 @@ def test_a_stamped_box_meets_its_own_frame_and_catches_up(rig):
 
 
 def test_a_best_effort_detector_chooses_the_target(rig):
-    tracker = rig.connected()
+    tracker = rig.connected({"input.history": 10})  # which holds the box's frame while they match
     detector = rig.node.create_publisher(
         Detection2D, f"{tracker.name}/target", qos_profile_sensor_data
     )

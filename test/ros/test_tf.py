@@ -41,6 +41,7 @@ def warns_of(tracker, cause):
 def test_a_still_target_is_still_in_odom_on_every_output(rig):
     tracker, frames = on_cart(rig, {"output.tf": True}), []
     rig.node.create_subscription(TFMessage, "tf", lambda m: frames.extend(m.transforms), 100)
+    tracker.await_discovery()
     frame_id, track = drive(tracker, range(30))[-1]
     assert frame_id == "odom" and track.unseen == 0
     assert xyz(track.position) == pytest.approx(PLATE, abs=0.03)
@@ -63,6 +64,8 @@ def test_with_no_world_frame_the_estimate_is_relative_and_says_so(rig, world_fra
     tf.publish(MOUNT)
     tracker = rig.connected({"target.box": list(wall.TARGET), "world_frame": world_frame})
     tracker.tf = tf
+    if world_frame:  # or it does not listen
+        tf.await_static()
     tracker.listen("markers", MarkerArray)
     frame_id, track = drive(tracker, range(40), None if world_frame else odometry)[-1]
     assert frame_id == tracker.on_frame("odometry", wall.stamp(39)).header.frame_id == FRAME_ID

@@ -34,9 +34,13 @@ def test_of_two_cameras_on_one_topic_one_is_kept_until_it_falls_silent(rig):
     rear = rig.camera(frame_id="rear")
     rear.calibration = replace(wall.CAMERA, cx=300.0)
     rear_view = wall.image(wall.moved(30))
-    while "'rear'" not in tracker.log or tracker.frames < 10:
+
+    def is_named_after_one_more_of_each():
         rear.publish(rear_view, wall.stamp(tracker.frames) + 0.01)
         assert tracker.show().state == "tracking"
+        return "'rear'" in tracker.log and tracker.frames >= 10
+
+    rig.until(is_named_after_one_more_of_each)
     poses = tracker.heard["pose"]
     assert {pose.header.frame_id for pose in poses} == {tracker.camera.frame_id}
     assert max(abs(pose.pose.position.x) for pose in poses) < 0.01

@@ -21,6 +21,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParameters
+from rclpy.duration import Duration
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
@@ -156,6 +157,7 @@ class RigTf:
     """
 
     def __init__(self, rig):
+        self._rig = rig
         context = rclpy.Context()
         context.init()
         node = rclpy.create_node("robot", namespace=rig.namespace, context=context)
@@ -168,6 +170,11 @@ class RigTf:
         publisher = self.static if transform.is_static else self.moving
         publisher.publish(tf_message(new_message, [transform]))
 
+    def await_static(self):
+        """Until a tracker holds the static transforms, which it reads with its next frame."""
+        self._rig.until(self.static.get_subscription_count)
+        self._rig.until(lambda: self.static.wait_for_all_acked(Duration(seconds=0.1)))
+
 
 class RunningTracker:
     """`heard[topic]` holds every message so far."""
@@ -178,10 +185,10 @@ class RunningTracker:
         self.heard = defaultdict(list)
         self.frames = 0
         self._clients = {}
-        self._subscriptions = [
-            self.listen(topic, message_class(name)) for topic, name in TOPICS.items()
-        ]
+        # Endpoints are announced in order, so once a status is heard, all of these are known.
         rig.node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
+        for topic, name in TOPICS.items():
+            self._subscribe(topic, message_class(name))
 
         command = [*prefix, sys.executable, "-c", prelude + MAIN]
         command += ["--ros-args", "-r", f"__ns:={rig.namespace}{namespace}", *rig.own_tf]
@@ -209,20 +216,21 @@ class RunningTracker:
             self.process.kill()
 
     def listen(self, topic, message_type):
-        return self.rig.node.create_subscription(
-            message_type, f"{self.name}/{topic}", lambda m: self.heard[topic].append(m), 1000
-        )
+        """A further topic, of which no later message is missed."""
+        self._subscribe(topic, message_type)
+        self.await_discovery()
 
     def connect(self, camera):
         """Send blank frames, which start no track, until every topic is through both ways."""
         self.camera = camera
         blank = np.zeros((48, 64), np.uint16)
         self.heard.clear()
+
+        def is_answered(topic):  # a report of silence is stamped, and shows no image to have come
+            return any(not nanoseconds(message.header.stamp) for message in self.heard[topic])
+
         self.rig.until(
-            lambda: (
-                all(self.heard[topic] for topic in EVERY_FRAME)
-                and camera.infos.get_subscription_count()
-            ),
+            lambda: all(map(is_answered, EVERY_FRAME)) and camera.infos.get_subscription_count(),
             meanwhile=lambda: camera.publish(blank, 0),
         )
 
@@ -255,7 +263,7 @@ class RunningTracker:
         if service not in self._clients:
             name = f"{self.name}/{service}"
             self._clients[service] = self.rig.node.create_client(service_type, name)
-            self._await_discovery()
+            self.await_discovery()
         self.rig.until(self._clients[service].service_is_ready)
         future = self._clients[service].call_async(service_type.Request(**fields))
         self.rig.until(future.done)
@@ -278,16 +286,22 @@ class RunningTracker:
     def lifecycle_state(self):
         return self.call("get_state", GetState).current_state.label
 
-    def _await_discovery(self):
-        """Fast DDS drops the reply to a client that the server has not discovered yet.
+    def await_discovery(self):
+        """Until the tracker knows all of the rig's publishers, subscriptions and clients.
 
-        Endpoints are announced in order, so once a newer client is answered, all are known.
+        Fast DDS drops the reply to a client that the server has not discovered yet. Endpoints are
+        announced in order, so once a newer client is answered, all are known.
         """
         client, calls = self.rig.node.create_client(GetState, f"{self.name}/get_state"), []
         self.rig.until(client.service_is_ready)
         self.rig.until(
             lambda: any(call.done() for call in calls),
             meanwhile=lambda: calls.append(client.call_async(GetState.Request())),
+        )
+
+    def _subscribe(self, topic, message_type):
+        self.rig.node.create_subscription(
+            message_type, f"{self.name}/{topic}", lambda m: self.heard[topic].append(m), 1000
         )
 
     def _on_diagnostics(self, array):

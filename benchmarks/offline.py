@@ -44,8 +44,9 @@ def write_recordings(folder: Path) -> tuple[str, str]:
     import cv2
 
     from depth_tracker_ros.core.transforms import Transform
+    from depth_tracker_ros.core.units import SECOND
     from depth_tracker_ros.messages import depth
-    from depth_tracker_ros.messages.header import SECOND, header_message
+    from depth_tracker_ros.messages.header import header_message
     from depth_tracker_ros.messages.transforms import TF, tf_message
     from depth_tracker_ros.sources.bags.types import new_message as new
     from depth_tracker_ros.sources.bags.writer import write_bag

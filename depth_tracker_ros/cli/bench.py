@@ -19,10 +19,11 @@ from ..evaluation import peers
 from ..evaluation.baseline import Baseline
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.contenders import Contender, combine, starts_by_itself
+from ..evaluation.discovery import find_sequences
 from ..evaluation.gate import MAX_FALL, Gate, Verdict
 from ..evaluation.results import REPORT, write_results
 from ..evaluation.runs import Job
-from ..evaluation.sequences import Sequence, find_sequences
+from ..evaluation.sequences import Sequence
 from ..evaluation.tables import SPEED, Outcomes, Table
 from ..pipeline.methods import METHODS
 from ..sources.scenes import SCENES

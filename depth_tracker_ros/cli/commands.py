@@ -31,7 +31,7 @@ class LazyGroup(click.Group):
 @click.version_option(__version__)
 @click.pass_context
 def commands(context: click.Context) -> None:
-    """Follow one object through recorded depth images.
+    """Follow objects through recorded depth images.
 
     Try: depth-tracker track demo --video demo.webm
     """

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import FrameError, SourceError
 from ..core.settings import Settings
 from ..core.transforms import TransformTree
+from ..core.units import SECOND
 from ..messages.depth import CAMERA_INFO
 from ..messages.detections import DETECTION, DETECTION_ARRAY, decode_detections
-from ..messages.header import SECOND
 from ..pipeline.session import Session
 from ..sources import Entry, Source, TfEntry
 

@@ -13,22 +13,19 @@ import numpy as np
 
 from ..core.errors import FrameError, OutputError, SourceError
 from ..core.frame import DepthFrame
+from ..drawing.grid import with_grid
 from ..drawing.overlay import colourise, outline
+from ..drawing.pen import WHITE
 from ..messages.depth import MAX_CAMERAS
-from ..messages.header import SECOND
 from ..pipeline.readings import unit_fault
 from ..sources import DamageError, Source
 from ..sources.entries import WORLD_FRAME
-from ..sources.source import SeveralTopicsError, between
+from ..sources.source import SeveralTopicsError, between, timed
 from .options import PATH, force_option, opener_options, time_option
 from .outputs import Outputs
 from .poses import PoseCount
 from .summary import frame_fault
 from .terminal import Notes, print_facts, progress
-
-GRID_STEPS = (10, 20, 50, 100, 200, 500, 1000, 2000)  # px
-MAX_GRID_LINES = 16
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 
 
 @click.command()
@@ -63,7 +60,7 @@ def info(
             timing = _measure_timing(source, poses)
             facts = _describe(source, timing, poses, number, frame)
             if picture:
-                image = _with_grid(colourise(frame))
+                image = with_grid(colourise(frame))
                 if source.first_box and not number:
                     outline(image, source.first_box, WHITE)
                 picture.write_bytes(cv2.imencode(".png", image)[1].tobytes())
@@ -102,19 +99,17 @@ class _Timing:
 
 
 def _measure_timing(source: Source, poses: PoseCount) -> _Timing:
-    timing, previous = _Timing(), None
+    timing = _Timing()
     try:
         with progress(source.placed(poses.world_frame), len(source), "reading") as entries:
-            for entry in entries:
-                gap = 0.0 if previous is None else max(entry.time - previous, 0) / SECOND
+            for elapsed, entry in timed(entries):
                 poses.add(entry.placement)
                 timing.notes.add(timing.frames, entry.placement.fault)
                 if entry.stamp and len(timing.cameras) < MAX_CAMERAS:
                     timing.cameras.add(entry.frame_id.lstrip("/"))
                 timing.frames += 1
-                timing.duration += gap
-                timing.longest_gap = max(timing.longest_gap, gap)
-                previous = entry.time
+                timing.longest_gap = max(timing.longest_gap, elapsed - timing.duration)
+                timing.duration = elapsed
     except DamageError as error:
         timing.damage = error
     return timing
@@ -156,25 +151,3 @@ def _calibration(source: Source, frame: DepthFrame) -> str:
         return ", ".join(values) + origin
     cause = f"unusable{origin}" if frame.camera else "none"
     return f"{cause}, so boxes only and no 3D positions"
-
-
-def _with_grid(image: np.ndarray) -> np.ndarray:
-    """At the frame's own size, so that a viewer's pixel coordinates are right too."""
-    height, width = image.shape[:2]
-    step = next(step for step in GRID_STEPS if max(width, height) <= MAX_GRID_LINES * step)
-    for lines in (image[step::step], image[:, step::step]):
-        is_light = lines.mean(axis=2, keepdims=True) > 100
-        lines[:] = lines // 2 + np.where(is_light, 0, 127)
-    font, scale = cv2.FONT_HERSHEY_SIMPLEX, max(0.4, width / 2000)
-    labels = [(x, x, 0) for x in range(step, width, step)]
-    labels += [(y, 0, y) for y in range(step, height, step)]
-    spacing = step * math.ceil(80 * scale / step)  # keeps the numbers apart on a small image
-    for value, x, y in labels:
-        if value % spacing == 0:
-            (w, h), _ = cv2.getTextSize(str(value), font, scale, 1)
-            left, top = max(x - w // 2 - 2, 0), max(y - h // 2 - 2, 0)
-            cv2.rectangle(image, (left, top), (left + w + 3, top + h + 4), BLACK, cv2.FILLED)
-            cv2.putText(
-                image, str(value), (left + 2, top + h + 2), font, scale, WHITE, 1, cv2.LINE_AA
-            )
-    return image

@@ -12,10 +12,11 @@ from ..core.frame import DepthFrame
 from ..core.result import Result, of_targets
 from ..core.settings import Settings
 from ..core.settings.files import NODE_NAME
+from ..core.units import SECOND
 from ..drawing.overlay import draw
 from ..drawing.video import VideoWriter
 from ..messages.estimates import target_transforms
-from ..messages.header import SECOND, header_message
+from ..messages.header import header_message
 from ..messages.results import TOPICS, result_messages
 from ..messages.rows import COLUMNS, result_rows
 from ..sources import Entry, Source, TfEntry

@@ -7,7 +7,7 @@ from collections import Counter
 
 from ..core.frame import DepthFrame
 from ..core.result import State
-from ..messages.header import SECOND
+from ..core.units import SECOND
 from ..sources import Source
 from .poses import PoseCount
 from .sinks import Step

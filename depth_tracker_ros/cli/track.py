@@ -17,7 +17,7 @@ from ..core.box import Box
 from ..core.errors import FrameError, TargetError
 from ..core.settings import DECLARATIONS, Settings
 from ..core.settings.files import dump_settings
-from ..messages.header import SECOND
+from ..core.units import SECOND
 from ..pipeline.session import OtherCameraError, Session
 from ..pipeline.timeline import Event
 from ..sources import DamageError, Entry, Source
@@ -142,7 +142,7 @@ def _with_options(settings: Settings, nearest: bool, **options: str | None) -> S
 
 def _with_target(settings: Settings, source: Source, start: float) -> Settings:
     """The source's own first box, unless the settings find a target."""
-    if settings.target.box or settings.target.point or settings.target.nearest:
+    if settings.target.has_start:
         return settings
     if source.first_box and not start:
         return settings.with_values({"target.box": tuple(source.first_box)})

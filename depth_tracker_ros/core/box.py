@@ -19,6 +19,10 @@ class Box:
     def around(cls, centre_x: float, centre_y: float, w: float, h: float) -> Box:
         return cls(float(centre_x - w / 2), float(centre_y - h / 2), float(w), float(h))
 
+    @classmethod
+    def from_edges(cls, left: float, top: float, right: float, bottom: float) -> Box:
+        return cls(float(left), float(top), float(right - left), float(bottom - top))
+
     def __iter__(self) -> Iterator[float]:
         return iter((self.x, self.y, self.w, self.h))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import ModuleType
 
 import cv2
 import numpy as np
@@ -44,6 +45,11 @@ class Camera:
         focal = KINECT_FOCAL_LENGTH * height
         return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
+    @property
+    def matrix(self) -> np.ndarray:
+        """K, (3, 3)."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
+
     def fault(self, width: int, height: int) -> str:
         """Why these values cannot measure an image of this size, or "" if they can."""
         if not (self.fx > 0 and self.fy > 0 and math.isfinite(self.fx + self.fy)):
@@ -80,13 +86,25 @@ class Camera:
     def back_project(self, pixels: np.ndarray, depth: np.ndarray) -> np.ndarray:
         """Points (n, 3) in the optical frame, from pixel indices (n, 2) and their depths (n,)."""
         if any(self.distortion):
-            matrix = np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
-            lens = cv2.fisheye if self.distortion_model == "equidistant" else cv2
             distorted = pixels.astype(np.float64).reshape(-1, 1, 2)
-            rays = lens.undistortPoints(distorted, matrix, np.array(self.distortion)).reshape(-1, 2)
+            rays = self._model.undistortPoints(distorted, self.matrix, np.array(self.distortion))
         else:
             rays = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
-        return np.column_stack([rays * depth[:, None], depth])
+        return np.column_stack([rays.reshape(-1, 2) * depth[:, None], depth])
+
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """Pixel indices (n, 2), from points (n, 3) before the camera in the optical frame."""
+        if not any(self.distortion):
+            return points[:, :2] / points[:, 2:] * (self.fx, self.fy) + (self.cx, self.cy)
+        still, distortion = np.zeros(3), np.array(self.distortion)
+        pixels, _ = self._model.projectPoints(
+            points[:, None], still, still, self.matrix, distortion
+        )
+        return pixels.reshape(-1, 2)
+
+    @property
+    def _model(self) -> ModuleType:
+        return cv2.fisheye if self.distortion_model == "equidistant" else cv2
 
 
 def _other_mode(width: int, height: int, cx: float, cy: float) -> tuple[int, int] | None:

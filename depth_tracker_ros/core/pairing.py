@@ -6,7 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
-from .transforms import SECOND, Placement, Transform, TransformTree
+from .transforms import Placement, Transform, TransformTree
+from .units import SECOND
 
 MAX_WAIT = 150 * SECOND // 1000  # ns; odometry may come at only 10 Hz
 MAX_WAITING = 64  # images, in case their times of arrival stand still

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .rigid import Quaternion, angle_between, matrix_of, quaternion_of, slerp
+from .units import SECOND
 
-SECOND = 10**9  # ns
 MEMORY = 10 * SECOND  # of each edge, as in tf2
 MAX_SAMPLES = 2000  # of each edge
 MAX_FRAMES = 500  # beyond it, the frame that was updated longest ago is forgotten

@@ -1,9 +1,10 @@
-"""Depth in another unit than its encoding's own."""
+"""The units of stamps and of depth, which may be another than its encoding's own."""
 
 from __future__ import annotations
 
 import numpy as np
 
+SECOND = 10**9  # ns
 MILLIMETRES, METRES = 1000.0, 1.0  # units in a metre
 
 

@@ -25,9 +25,7 @@ class Contender:
 
 def starts_by_itself(settings: Settings | None) -> bool:
     """Whether a robot with these settings would find its target with no operator."""
-    return bool(
-        settings and (settings.target.nearest or settings.target.box or settings.target.point)
-    )
+    return bool(settings and settings.target.has_start)
 
 
 def combine(

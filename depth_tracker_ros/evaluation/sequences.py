@@ -16,20 +16,15 @@ from ..core.box import Box
 from ..core.errors import FrameError, SourceError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
-from ..core.units import MILLIMETRES
-from ..messages.header import SECOND
+from ..core.units import MILLIMETRES, SECOND
 from ..sources import Entry, Source, open_source
-from ..sources.bags import BAG_SUFFIXES
 from ..sources.entries import OPTICAL_FRAME, WORLD_FRAME, of_one_camera
-from ..sources.folders import files_in
-from ..sources.images import IMAGE_SUFFIXES
-from ..sources.lists import IMAGE_LIST
-from ..sources.ptb import INDEX
 from ..sources.scenes import SCENES
 from ..sources.scenes.scene import TARGET
-from ..sources.tables import find_file
+from ..sources.source import timed
 from .contenders import starts_by_itself
-from .labels import NO_LABELS, check_numbering, find_labels, read_labels
+from .discovery import images_of, lacks_labels
+from .labels import check_numbering, find_labels, read_labels
 from .records import UNNAMED, FrameLabels, Label, Labels, has_ids
 
 MIRROR = np.diag([-1.0, 1, 1, 1])  # of x, in the optical frame and in the world alike
@@ -63,7 +58,7 @@ class Sequence:
 
     @property
     def has_labels(self) -> bool:
-        return isinstance(self.place, str) or not _lacks_labels(self.place)
+        return isinstance(self.place, str) or not lacks_labels(self.place)
 
     def samples(
         self,
@@ -107,11 +102,8 @@ class Sequence:
             labels = ChainMap({0: {UNNAMED: Label(source.first_box)}}, labels)  # type: ignore[arg-type]
         first = 0 if starts_by_itself(settings) else _first_start(labels or reference, source)
 
-        blank = _blank_frame(source)
-        elapsed, previous = 0, None  # ns
-        for number, entry in enumerate(of_one_camera(source.placed(settings.world_frame))):
-            elapsed += 0 if previous is None else max(entry.time - previous, 0)  # clocks get set
-            previous = entry.time
+        blank, entries = _blank_frame(source), of_one_camera(source.placed(settings.world_frame))
+        for number, (elapsed, entry) in enumerate(timed(entries)):
             if number >= first and (only is None or number in only):
                 shown, (frame, fault) = labels.get(number), _read(entry, blank)
                 yield Sample(
@@ -119,7 +111,7 @@ class Sequence:
                     frame=frame,
                     labels=shown if label_file else None,
                     starts=_starts(shown),
-                    elapsed=elapsed / SECOND,
+                    elapsed=elapsed,
                     arrival=entry.time / SECOND,
                     frame_id=entry.frame_id,
                     stated_scale=source.stated_scale,
@@ -128,7 +120,6 @@ class Sequence:
 
     def _open(self, place: Path, settings: Settings) -> Source:
         """The command's options come before the settings, as for `track`."""
-        is_vot = (place / "depth").is_dir() and not _is_described(place)
         is_chosen = settings.depth_topic != Settings().depth_topic
         details = {
             "topic": settings.depth_topic if is_chosen else None,
@@ -136,50 +127,7 @@ class Sequence:
             "depth_scale": settings.input.depth_scale,
             **self.options,
         }
-        return open_source(place / "depth" if is_vot else place, **details)
-
-
-def find_sequences(place: str) -> tuple[list[Path | str], list[Path]]:
-    """The labelled sequences that `place` is or holds, and the recordings that have no labels."""
-    if place in SCENES:
-        return [place], []
-    path = Path(place).expanduser()
-    if path.is_file() and path.name.lower().endswith(BAG_SUFFIXES):
-        return ([path], []) if find_labels(path) else ([], [path])
-    if not path.is_dir():
-        raise SourceError(
-            f"{path} is not a folder or a bag; give a folder of sequences or a scene: "
-            + ", ".join(SCENES)
-        )
-    if find_labels(path):
-        return [path], []
-    inner = sorted(each for each in path.iterdir() if each.is_dir() and each.name[0] != ".")
-    labelled = [each for each in inner if not _lacks_labels(each)]
-    if not labelled and _is_recording(path):
-        return [], [path]
-    unlabelled = [each for each in inner if each not in labelled and _is_recording(each)]
-    if not (labelled or unlabelled):
-        raise SourceError(
-            f"neither {path} nor a folder in it has labels or a recording; {NO_LABELS}"
-        )
-    return [*labelled], unlabelled
-
-
-def _lacks_labels(place: Path) -> bool:
-    try:
-        return find_labels(place) is None
-    except (OSError, SourceError):  # its run will report this, and the others go on
-        return False
-
-
-def _is_described(folder: Path) -> bool:
-    return bool(find_file(folder, INDEX, IMAGE_LIST) or files_in(folder, BAG_SUFFIXES))
-
-
-def _is_recording(folder: Path) -> bool:
-    """A picture or two beside the sequences is none."""
-    has_images = (folder / "depth").is_dir() or len(files_in(folder, IMAGE_SUFFIXES)) > 2
-    return has_images or _is_described(folder)
+        return open_source(images_of(place), **details)
 
 
 def _blank_frame(source: Source) -> DepthFrame:

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core.camera import Camera
 from ..core.errors import FrameError
-from ..core.frame import DepthFrame, check_size
-from .header import Builder, seconds
+from ..core.frame import check_size
+from .header import Builder
 from .lossless import decode_lossless
 from .rvl import decode_rvl
 
@@ -24,10 +24,6 @@ PIXEL_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 ENCODINGS = {"uint16": "16UC1", "float32": "32FC1", "uint8": "bgr8"}
 MAX_CAMERAS = 16
 QUANTISATION = struct.Struct("<4xff")  # opens a compressedDepth payload: metres = A / (q - B)
-
-
-def decode_frame(message: Any, camera: Camera | None = None) -> DepthFrame:
-    return DepthFrame(decode_depth(message), seconds(message.header.stamp), camera)
 
 
 def decode_depth(message: Any) -> np.ndarray:

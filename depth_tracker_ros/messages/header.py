@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-SECOND = 10**9  # ns
+from ..core.units import SECOND
 
 
 class Builder(Protocol):

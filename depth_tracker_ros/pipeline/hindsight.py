@@ -87,8 +87,7 @@ class Hindsight:
         box = match.box.intersection(view.frame.bounds)
         kept = math.exp((self._corrected_at - view.time) / FADING_TIME)
         edges = box.edges + kept * OUTWARDS * self._offsets * _sides(box)
-        left, top, right, bottom = edges.tolist()
-        return replace(match, box=Box(left, top, right - left, bottom - top))
+        return replace(match, box=Box.from_edges(*edges))
 
 
 def _sides(box: Box) -> np.ndarray:

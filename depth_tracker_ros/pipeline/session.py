@@ -136,7 +136,8 @@ class Session:
     def add_target(self, box: Box, stamp: float = 0.0) -> Result | None:
         """Follow `box` beside the others."""
         check_area(box)
-        if len(self.results) + len(self._pending) >= MOST_CHOSEN:
+        followed = sum(bool(result.track_id) for result in self.results)
+        if followed + len(self._pending) >= MOST_CHOSEN:
             raise TargetError(f"{MOST_CHOSEN} targets are the limit; remove one first")
         return self._order(_Order(lambda _: box, stamp, Role.FURTHER))
 

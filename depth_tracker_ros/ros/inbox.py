@@ -11,7 +11,8 @@ from rclpy.node import Node
 
 from ..core.pairing import Pairing
 from ..core.settings import Settings
-from ..messages.header import SECOND, nanoseconds
+from ..core.units import SECOND
+from ..messages.header import nanoseconds
 from .backlog import Arrival, Backlog
 from .subscription import MatchedSubscription
 from .tf import TfInput

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import signal
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,10 +14,10 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.publisher import PublisherEventCallbacks
-from rclpy.signals import SignalHandlerOptions
 
 from ..core.errors import DepthTrackerError
 from .log import QuietLog
+from .signals import ignore_stops, init_noting_stops
 
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
 WAKE_PERIOD = 1.0  # s; Python notices a signal only when the executor's wait returns
@@ -99,11 +98,7 @@ class SturdyLifecycleNode(LifecycleNode):
 
 def run(create_node: Callable[[], SturdyLifecycleNode]) -> None:
     """Spin until Ctrl-C or SIGTERM."""
-    # rclpy's own handlers would end the context in the middle of a callback.
-    stops: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: stops.append(received))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    stops = init_noting_stops()
     node, executor = create_node(), SingleThreadedExecutor()
     node.create_timer(WAKE_PERIOD, lambda: None, clock=Clock(clock_type=ClockType.STEADY_TIME))
     executor.add_node(node)
@@ -113,8 +108,7 @@ def run(create_node: Callable[[], SturdyLifecycleNode]) -> None:
             executor.spin_once()
         except Exception:  # one message that nobody foresaw must not blind a vehicle
             log.warning(f"Went on after an internal error:\n{traceback.format_exc()}")
-    for number in (signal.SIGINT, signal.SIGTERM):  # a launch sends its own after the terminal's
-        signal.signal(number, signal.SIG_IGN)
+    ignore_stops()
     executor.shutdown()
     node.destroy_node()
     rclpy.shutdown()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import time
 from collections.abc import Callable
 from typing import Any
@@ -11,12 +10,12 @@ import rclpy
 from lifecycle_msgs.srv import GetState
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 
 from depth_tracker_ros.msg import TrackerStatus
 
 from ..core.errors import DepthTrackerError
 from ..messages.results import TOPICS
+from .signals import ignore_stops, init_noting_stops
 
 POLL = 0.05  # s
 SETTLE = 0.5  # s; ample for a small message to arrive
@@ -98,10 +97,7 @@ class PlaybackNode(Node):
 
 def run_playback(create_node: Callable[[], PlaybackNode]) -> int:
     """Run a node to its end, or to Ctrl-C or SIGTERM, and return the exit status."""
-    stops: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: stops.append(received))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    stops = init_noting_stops()
     node = create_node()
     node.stops = stops
     try:
@@ -112,8 +108,7 @@ def run_playback(create_node: Callable[[], PlaybackNode]) -> int:
         node.get_logger().error(str(error))
         return 1
     finally:
-        for number in (signal.SIGINT, signal.SIGTERM):  # a launch repeats the terminal's
-            signal.signal(number, signal.SIG_IGN)
+        ignore_stops()
         node.destroy_node()
         rclpy.shutdown()
     return 0

@@ -22,8 +22,9 @@ from ..core.pairing import MAX_WAIT
 from ..core.settings import DECLARATIONS, Settings
 from ..core.settings.files import NODE_NAME
 from ..core.transforms import Transform
+from ..core.units import SECOND
 from ..messages.depth import camera_info_message, camera_info_topic_for, image_message
-from ..messages.header import SECOND, header_message, nanoseconds
+from ..messages.header import header_message, nanoseconds
 from ..messages.transforms import TF, TF_STATIC, tf_message
 from ..pipeline.readings import unit_fault
 from ..pipeline.timeline import Event, Timeline

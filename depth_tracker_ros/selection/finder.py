@@ -14,11 +14,11 @@ from ..tracking.odometry import Odometry
 from ..tracking.view import View
 from .crowns import find_crowns
 from .heads import find_heads
+from .objects import find_objects
 from .people import find_people
 from .portrait import level_distance, median
 from .sighting import Sighting
 from .suspects import Suspect, follow
-from .things import find_objects
 
 # Seconds between looks.
 ANY_OBJECT, BESIDE_TRACKS, USUAL, CONFIRMING = 0.5, 0.32, 0.19, 0.06

@@ -134,7 +134,7 @@ class Portrait:
         places = self.places(mask)
         margin = self.cell / 2 * self.view.focal[0] / places[:, 2].mean()
         low, high = places[:, :2].min(axis=0) - margin, places[:, :2].max(axis=0) + margin
-        return Box(*low.tolist(), *(high - low).tolist()).intersection(self.view.frame.bounds)
+        return Box.from_edges(*low, *high).intersection(self.view.frame.bounds)
 
 
 def facing(view: View, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,8 +14,7 @@ import numpy as np
 from ..core.errors import FrameError, SourceError
 from ..core.frame import DepthFrame
 from ..core.transforms import Transform
-from ..core.units import METRES, rescale
-from ..messages.header import SECOND
+from ..core.units import METRES, SECOND, rescale
 from .entries import DamageError, Entry, TfEntry
 from .images import MAX_IMAGES, read_image
 from .lists import IMAGE_LIST, POSE_LIST, holds_poses, read_images, read_poses

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.rigid import quaternion_of
 from ..core.transforms import Transform
-from ..messages.header import SECOND
+from ..core.units import SECOND
 from .entries import OPTICAL_FRAME, WORLD_FRAME
 from .images import IMAGE_SUFFIXES, MAX_IMAGES
 from .tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment, trimmed
@@ -78,7 +78,7 @@ def _check_stamps(table: Table, stamps: list[int], lines: list[int]) -> None:
 
 def holds_poses(path: Path) -> bool:
     """Labels go by the same name. These rows are a stamp, a position and a unit quaternion."""
-    header, _, rows = _rows(Table(path), _has_a_pose_s_numbers)
+    header, _, rows = _rows(Table(path), _lists_a_pose)
     poses = (_pose(header, cells) for _, cells in islice(rows, MAX_UNMEASURED))
     measured = [pose.is_valid for pose in poses if pose and any(abs(q) > 0 for q in pose.rotation)]
     return sum(measured) > len(measured) / 2
@@ -87,7 +87,7 @@ def holds_poses(path: Path) -> bool:
 def read_poses(path: Path, first: int, last: int) -> list[Transform]:
     """The optical frame's poses about the stamps from `first` to `last`, in order of time."""
     table = Table(path)
-    header, _, rows = _rows(table, _has_a_pose_s_numbers)
+    header, _, rows = _rows(table, _lists_a_pose)
     poses = []
     for line, cells in rows:
         if (pose := _pose(header, cells)) is None:
@@ -185,7 +185,7 @@ def _lists_an_image(cells: list[str]) -> bool:
     return any(map(NUMBER.fullmatch, cells)) and any(map(_is_name, cells))
 
 
-def _has_a_pose_s_numbers(cells: list[str]) -> bool:
+def _lists_a_pose(cells: list[str]) -> bool:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) >= len(POSE_COLUMNS)
 
 

@@ -17,7 +17,7 @@ from ..core.box import Box
 from ..core.camera import Camera
 from ..core.errors import SourceError
 from ..core.frame import DepthFrame
-from ..messages.header import SECOND
+from ..core.units import SECOND
 from .entries import WORLD_FRAME, DamageError, Entry, TfEntry
 from .placing import place
 
@@ -144,12 +144,19 @@ def camera_for(depth: np.ndarray, intrinsics: Intrinsics) -> Camera:
     return Camera(depth.shape[1], depth.shape[0], fx, fy, cx, cy)
 
 
+def timed(entries: Iterable[Entry]) -> Iterator[tuple[float, Entry]]:
+    """Each entry with its seconds after the first. A clock that is set back takes no time."""
+    elapsed, previous = 0, None  # ns
+    for entry in entries:
+        elapsed += 0 if previous is None else max(entry.time - previous, 0)
+        previous = entry.time
+        yield elapsed / SECOND, entry
+
+
 def between(entries: Iterable[Entry], start: float, end: float) -> Iterator[tuple[int, Entry]]:
     """The entries from `start` to `end` seconds after the first, under their own frame numbers."""
-    elapsed, passed, previous, is_empty = 0.0, 0, None, True
-    for index, entry in enumerate(entries):
-        passed += 0 if previous is None else max(entry.time - previous, 0)  # clocks get set
-        elapsed, previous = passed / SECOND, entry.time
+    elapsed, is_empty = 0.0, True
+    for index, (elapsed, entry) in enumerate(timed(entries)):
         if elapsed > end:
             break
         if elapsed >= start:

@@ -9,7 +9,8 @@ import pytest
 from rosbags.rosbag2 import Reader
 
 from depth_tracker_ros.core.settings.files import load_settings
-from depth_tracker_ros.messages.header import SECOND, header_message
+from depth_tracker_ros.core.units import SECOND
+from depth_tracker_ros.messages.header import header_message
 from depth_tracker_ros.sources import open_source
 from depth_tracker_ros.sources.bags.types import new_message
 from support import recordings as make

@@ -11,8 +11,8 @@ import yaml
 from depth_tracker_ros import Result, State
 from depth_tracker_ros.core.result import Estimate
 from depth_tracker_ros.core.transforms import Transform
+from depth_tracker_ros.core.units import SECOND
 from depth_tracker_ros.evaluation.sequences import Sequence
-from depth_tracker_ros.messages.header import SECOND
 from depth_tracker_ros.messages.rows import COLUMNS, result_rows
 from depth_tracker_ros.messages.transforms import tf_message
 from depth_tracker_ros.sources import TfEntry, open_source

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from depth_tracker_ros import Camera
@@ -43,3 +44,17 @@ def test_intrinsics_that_cannot_be_right_name_the_setting(camera):
 )
 def test_a_wide_lens_a_crop_or_binning_is_no_fault(camera):
     assert not camera.fault(camera.width, camera.height)
+
+
+@pytest.mark.parametrize(
+    "camera",
+    [
+        CAMERA,
+        replace(CAMERA, distortion=(0.1, -0.05, 0.001, 0.002, 0.0)),
+        replace(CAMERA, distortion=(0.05, -0.01, 0.0, 0.0), distortion_model="equidistant"),
+    ],
+)
+def test_projecting_undoes_back_projecting(camera):
+    random = np.random.default_rng(0)
+    pixels, depth = random.uniform(0, (640, 480), (50, 2)), random.uniform(0.5, 8, 50)
+    assert camera.project(camera.back_project(pixels, depth)) == pytest.approx(pixels, abs=0.01)

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from depth_tracker_ros import Camera
+from depth_tracker_ros import Camera, DepthFrame
 from depth_tracker_ros.core.errors import FrameError
 from depth_tracker_ros.messages import depth
+from depth_tracker_ros.messages.header import seconds
 from depth_tracker_ros.sources.bags.types import new_message
 from support import recordings as make
 from support import wall
@@ -33,6 +34,10 @@ LOSSLESS = {
 }
 
 
+def decode_frame(message):
+    return DepthFrame(depth.decode_depth(message), seconds(message.header.stamp))
+
+
 @pytest.mark.parametrize("encode", LOSSLESS.values(), ids=LOSSLESS)
 @seeded
 @given(image=levels)
@@ -43,7 +48,7 @@ def test_round_trip(encode, image):
 @seeded
 @given(levels, st.sampled_from(["16UC1", "mono16", "32FC1"]), st.integers(0, 9), st.booleans())
 def test_raw_layouts_give_the_same_metres(image, encoding, padding, big_endian):
-    frame = depth.decode_frame(make.raw(image, 30, encoding, padding, big_endian))
+    frame = decode_frame(make.raw(image, 30, encoding, padding, big_endian))
     assert frame.stamp == 101
     assert np.allclose(frame.metres(), np.where(image < 65500, image / 1000, 0))
 
@@ -55,7 +60,7 @@ def test_inverse_depth_is_undone(codec):
     quantised = np.rint(a / metres + b).astype(np.uint16)
     quantised[0, 0] = metres[0, 0] = 0
     message = make.compressed_depth(quantised, 0, codec, "32FC1", a, b)
-    assert np.allclose(depth.decode_frame(message).metres(), metres, atol=0.005)
+    assert np.allclose(decode_frame(message).metres(), metres, atol=0.005)
 
 
 def test_rvl_worked_by_hand():
@@ -75,7 +80,7 @@ def test_a_mutated_payload_is_decoded_or_refused(encode, image, data):
     for position, value in data.draw(st.lists(edits, min_size=1, max_size=4)):
         payload[position] = value
     with suppress(FrameError):
-        assert depth.decode_frame(replace(message, data=payload)).metres().min() >= 0
+        assert decode_frame(replace(message, data=payload)).metres().min() >= 0
 
 
 @pytest.mark.parametrize("name", ["raw", "png", "rvl", "plain png"])

@@ -167,3 +167,11 @@ def test_someone_who_was_a_bystander_is_tracked_from_the_moment_they_are_added()
         elif index > 86:
             box = session.results[1].box
             assert box and box.iou(labels["alongside"].box) > 0.3  # the label spans the stride
+
+
+def test_64_targets_can_be_chosen_with_no_primary_among_them():
+    session = Session(Settings())
+    for _ in range(64):
+        session.add_target(wall.TARGET)
+    with pytest.raises(TargetError, match="64 targets are the limit"):
+        session.add_target(wall.TARGET)

@@ -16,8 +16,9 @@ pytest.importorskip("rosbags", reason="needs `pip install rosbags`")
 from ament_index_python import get_package_prefix, get_packages_with_prefixes
 
 from depth_tracker_ros import Result, State
+from depth_tracker_ros.core.units import SECOND
 from depth_tracker_ros.messages.depth import camera_info_message, image_message
-from depth_tracker_ros.messages.header import SECOND, header_message, nanoseconds, seconds
+from depth_tracker_ros.messages.header import header_message, nanoseconds, seconds
 from depth_tracker_ros.messages.results import TOPICS, result_messages
 from depth_tracker_ros.ros.interfaces import message_class
 from depth_tracker_ros.ros.launching import replay

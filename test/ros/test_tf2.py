@@ -9,7 +9,8 @@ import tf2_py
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
-from depth_tracker_ros.core.transforms import SECOND, Transform, TransformTree
+from depth_tracker_ros.core.transforms import Transform, TransformTree
+from depth_tracker_ros.core.units import SECOND
 from depth_tracker_ros.messages.transforms import TF_MESSAGE, decode_transforms, tf_message
 from depth_tracker_ros.ros.interfaces import new_message
 

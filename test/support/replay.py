@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from depth_tracker_ros.core.units import SECOND
 from depth_tracker_ros.messages.depth import CAMERA_INFO, IMAGE, camera_info_message, image_message
-from depth_tracker_ros.messages.header import SECOND, header_message
+from depth_tracker_ros.messages.header import header_message
 from depth_tracker_ros.sources.bags.types import new_message
 from depth_tracker_ros.sources.bags.writer import write_bag
 

@@ -102,6 +102,11 @@ class TargetSettings(Group):
         label = self.class_id.strip().lower()
         return KIND_OF_CLASS.get(label, "any") if self.kind == "auto" else self.kind
 
+    @property
+    def has_start(self) -> bool:
+        """Whether a track starts with no order and no detector."""
+        return bool(self.box or self.point or self.nearest)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.box and self.point:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from ...core.box import Box
@@ -13,7 +12,8 @@ from ...core.camera import Camera
 from ...core.detections import Detection, Detections
 from ...core.errors import TargetError
 from ...core.frame import DepthFrame
-from ...core.transforms import SECOND, TransformTree
+from ...core.transforms import TransformTree
+from ...core.units import SECOND
 from ...tracking.surface import AGAINST, LAYERS, SURROUND, layer_radius, surface_depth
 
 RANGE = 0.3, 20.0  # m from the detector's camera, within which the thing is sought
@@ -35,13 +35,13 @@ class Candidate:
 
     def completed_by(self, other: Box) -> Box:
         """Where the detector's view ends, the thing may go on as far as `other` does."""
-        left, top, right, bottom = (
+        edges = (
             outermost(own, theirs) if is_cut else own
             for own, theirs, is_cut, outermost in zip(
                 self.box.edges, other.edges, self.is_cut, (min, min, max, max), strict=True
             )
         )
-        return Box(left, top, right - left, bottom - top)
+        return Box.from_edges(*edges)
 
 
 class Reprojection:
@@ -103,7 +103,7 @@ class Reprojection:
         points = self._in_depth_frame(rays * distance)
         if points[:, 2].min() <= 0:
             return None
-        pixels = _project(self._frame.lens, points)
+        pixels = self._frame.lens.project(points) + 0.5
         outermost = [*pixels.argmin(axis=0), *pixels.argmax(axis=0)]  # a camera may be on its side
         shares = (middles / (camera.width, camera.height))[range(4), [0, 1, 0, 1]]
         is_cut = np.abs(shares - 1 / 2) > 1 / 2 - AT_EDGE
@@ -131,9 +131,8 @@ class Reprojection:
         ends = self._in_depth_frame(np.vstack([wider * distance for distance in RANGE]))
         region = frame.bounds
         if ends[:, 2].min() > 0:
-            lens = frame.lens  # without its distortion, which folds back outside the image
-            pixels = ends[:, :2] / ends[:, 2:] * (lens.fx, lens.fy) + (lens.cx, lens.cy)
-            region = _around(pixels).intersection(region)
+            pinhole = replace(frame.lens, distortion=())  # which would fold back outside the image
+            region = _around(pinhole.project(ends)).intersection(region)
         depth = frame.sample(region, SAMPLES, SAMPLES) * bool(region.area)
         rows, columns = np.nonzero(depth)
         if not len(rows):
@@ -148,16 +147,5 @@ class Reprojection:
         return points @ self._to_depth[:3, :3].T + self._to_depth[:3, 3]
 
 
-def _project(camera: Camera, points: np.ndarray) -> np.ndarray:
-    """Image coordinates (n, 2), in which pixel i spans i to i + 1."""
-    matrix = np.array([[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1.0]])
-    is_distorted, still = any(camera.distortion), np.zeros(3)
-    lens = cv2.fisheye if is_distorted and camera.distortion_model == "equidistant" else cv2
-    distortion = np.array(camera.distortion) if is_distorted else np.zeros(4)
-    pixels = lens.projectPoints(points.reshape(-1, 1, 3), still, still, matrix, distortion)[0]
-    return pixels.reshape(-1, 2) + 0.5
-
-
 def _around(pixels: np.ndarray) -> Box:
-    (left, top), (right, bottom) = pixels.min(axis=0).tolist(), pixels.max(axis=0).tolist()
-    return Box(left, top, right - left, bottom - top)
+    return Box.from_edges(*pixels.min(axis=0), *pixels.max(axis=0))

@@ -10,6 +10,7 @@ from ...core.errors import SettingError
 from ...core.settings import DECLARATIONS, Settings
 from ...core.settings.files import read_parameters
 from ...core.settings.migrations import migrate
+from ...core.settings.presets import preset_file
 from ...core.settings.schema import Declaration
 from ...sources.entries import OPTICAL_FRAME
 from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process
@@ -46,7 +47,7 @@ def chosen_parameters(arguments: Arguments, host: Host) -> dict[str, Any]:
             raise LaunchError(f"{name} cannot be {arguments[name]!r}; use letters, digits, _ and /")
     files = [host.share / "config/tracker.yaml"]
     if arguments["preset"]:
-        files.append(_preset(arguments["preset"], host))
+        files.append(preset_file(arguments["preset"]))
     if arguments["params_file"]:
         files.append(Path(arguments["params_file"]).expanduser())
 
@@ -95,11 +96,6 @@ def tracker_and_viewer(
             )
         )
     return processes
-
-
-def _preset(name: str, host: Host) -> Path:
-    presets = {path.stem: path for path in sorted(host.share.glob("config/presets/*.yaml"))}
-    return presets[Declaration("", "", choices=tuple(presets)).checked("preset", name)]
 
 
 def _checked(path: Path, values: dict[str, Any]) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from typing import Any
 from ...core.camera import Camera
 from ...core.errors import FrameError
 from ...core.frame import DepthFrame
-from ...core.units import rescale, usual_scale
+from ...core.units import SECOND, rescale, usual_scale
 from ...messages.depth import Calibrations, decode_depth
-from ...messages.header import SECOND, nanoseconds, seconds
+from ...messages.header import nanoseconds, seconds
 from ...messages.transforms import decode_transforms
 from ..entries import DamageError, Entry, TfEntry
 from ..source import Reading, Source, camera_for

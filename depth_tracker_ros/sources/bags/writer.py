@@ -19,9 +19,8 @@ from ...messages.transforms import TF, TF_STATIC, tf_message
 from ..entries import TfEntry
 from .types import new_message, typestore
 
-VERSION: Final = (
-    8  # of the metadata: Humble cannot parse the QoS of 9, and has only sqlite3 built in
-)
+# Of the metadata: Humble cannot parse the QoS of 9, and has only sqlite3 built in.
+VERSION: Final = 8
 FOREVER = qos.QosTime(0, 0)
 LATCHED = qos.Qos(
     qos.QosHistory.KEEP_LAST,

@@ -18,7 +18,7 @@ from tf2_msgs.msg import TFMessage
 
 from depth_tracker_ros import Box, Camera
 from depth_tracker_ros.core.transforms import Transform
-from depth_tracker_ros.messages.header import SECOND
+from depth_tracker_ros.core.units import SECOND
 from depth_tracker_ros.messages.transforms import TF, TF_STATIC, tf_message
 from depth_tracker_ros.msg import TrackerStatus
 from depth_tracker_ros.ros.interfaces import new_message

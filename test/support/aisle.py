@@ -127,7 +127,8 @@ def run(name, seed=0, settings=None, cache=None):
 
 
 def _version():
-    files = [*sorted(Path(scenes.__file__).parent.glob("*.py")), Path(situations.__file__)]
+    folders = (Path(package.__file__).parent for package in (scenes, situations))
+    files = [file for folder in folders for file in sorted(folder.glob("*.py"))]
     return hashlib.sha1(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
 
 

@@ -88,9 +88,10 @@ class Camera:
         if any(self.distortion):
             distorted = pixels.astype(np.float64).reshape(-1, 1, 2)
             rays = self._model.undistortPoints(distorted, self.matrix, np.array(self.distortion))
+            x, y = rays.reshape(-1, 2).T
         else:
-            rays = (pixels - (self.cx, self.cy)) / (self.fx, self.fy)
-        return np.column_stack([rays.reshape(-1, 2) * depth[:, None], depth])
+            x, y = (pixels[:, 0] - self.cx) / self.fx, (pixels[:, 1] - self.cy) / self.fy
+        return np.array([x * depth, y * depth, depth]).T
 
     def project(self, points: np.ndarray) -> np.ndarray:
         """Pixel indices (n, 2), from points (n, 3) before the camera in the optical frame."""

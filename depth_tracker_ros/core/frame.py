@@ -17,7 +17,6 @@ MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000  # OpenCV's warps hold coordinates in 16 bits
 MAX_RANGE = 65.5  # m; some sensors write 65535 mm for "no reading"
 ROTATION_TOLERANCE = 0.02  # a matrix that was typed with two decimals passes
-IDENTITY = np.eye(4)
 
 
 def check_size(width: int, height: int) -> None:
@@ -52,15 +51,9 @@ def on_grid(
 
 
 def _checked_pose(given: np.ndarray | None) -> np.ndarray | None:
-    if given is None or not np.isfinite(pose := np.array(given, float)).all():
+    if given is None or not math.isfinite(sum((pose := np.array(given, float)).ravel().tolist())):
         return None
-    if (
-        pose.shape != (4, 4)
-        or cv2.norm(pose[:3, :3].T @ pose[:3, :3], IDENTITY[:3, :3], cv2.NORM_INF)
-        > ROTATION_TOLERANCE
-        or math.dist(pose[3], IDENTITY[3]) > ROTATION_TOLERANCE
-        or cv2.determinant(pose) < 0
-    ):
+    if pose.shape != (4, 4) or _departure_from_rigid(pose) > ROTATION_TOLERANCE:
         raise FrameError(
             "the pose is not a 4x4 rotation and translation; "
             "pass the matrix that takes the optical frame to a fixed frame with z up"
@@ -68,12 +61,27 @@ def _checked_pose(given: np.ndarray | None) -> np.ndarray | None:
     return pose
 
 
+def _departure_from_rigid(pose: np.ndarray) -> float:
+    """0 if two rows of its rotation are orthonormal and the third is their cross product."""
+    (a, b, c, _), (d, e, f, _), third, last = pose.tolist()
+    return max(
+        abs(math.hypot(a, b, c) - 1),
+        abs(math.hypot(d, e, f) - 1),
+        abs(a * d + b * e + c * f),
+        math.dist((b * f - c * e, c * d - a * f, a * e - b * d), third[:3]),
+        math.dist(last, (0, 0, 0, 1)),
+    )
+
+
 def _checked_up(given: np.ndarray | None) -> np.ndarray | None:
-    if given is None or not np.isfinite(up := np.array(given, float)).all():
+    if given is None:
         return None
-    if up.shape != (3,) or not up.any():
+    up = np.asarray(given, float)
+    if not math.isfinite(length := math.hypot(*up.ravel().tolist())):
+        return None
+    if up.shape != (3,) or not length:
         raise FrameError("up is not a direction; pass its x, y and z in the optical frame")
-    return up / math.hypot(*up)
+    return up / length
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +151,9 @@ class DepthFrame:
     @cached_property
     def has_readings(self) -> bool:
         """Cameras send blank images while they warm up, or when they are covered or dazzled."""
+        middle = self.depth.item(self.height // 2, self.width // 2)
+        if 0 < middle <= self._reading(MAX_RANGE)[0]:
+            return True
         strides = (max(self.height // rows, 1) for rows in (6, 120))
         return any(np.count_nonzero(to_metres(self.depth[::n, ::n])) for n in strides)
 

@@ -39,9 +39,9 @@ class Estimator:
 
         `covered` is how much of the target did not show, in metres.
         """
-        pose = self._odometry.pose[:3]
-        self._measured = (pose @ (*position, 1)).tolist()
-        self._variance = (np.square(pose[:, :3]) @ np.square(sigma)).tolist()
+        rows, (x, y, z), (sx, sy, sz) = self._odometry.pose.tolist()[:3], position, sigma
+        self._measured = [a * x + b * y + c * z + origin for a, b, c, origin in rows]
+        self._variance = [(a * sx) ** 2 + (b * sy) ** 2 + (c * sz) ** 2 for a, b, c, _ in rows]
         self._error, self._range, self._drift = SURE * max(sigma), position[2], self._odometry.drift
         R = [
             j * j * var + (COVER * covered) ** 2

@@ -13,7 +13,8 @@ from ..tracking.protocol import Match
 from ..tracking.surface import layer_radius
 
 GRID = 16  # samples along each side of the box
-SAMPLES = (np.indices((GRID, GRID)).reshape(2, -1)[::-1].T + 1 / 2) / GRID  # as shares of it
+_SHARES = (np.arange(GRID) + 1 / 2) / GRID
+SAMPLES = np.array([(across, down, 1) for down in _SHARES for across in _SHARES])  # of the box
 OUTLINE_ERROR = 0.05  # of the extent
 SENSOR_ERROR = 0.003  # m at 1 m; it grows as z across the image, and as z² in depth
 
@@ -25,15 +26,15 @@ def measure(
     box = match.box.intersection(frame.bounds)
     radius = layer_radius(math.sqrt(box.area) * match.depth / camera.fy, match.depth)
     depth = frame.sample(box, GRID, GRID).ravel()
-    on_layer = (depth > 0) & (np.abs(depth - match.depth) <= radius)
-    if not (count := np.count_nonzero(on_layer)):
+    on_layer = (depth > max(match.depth - radius, 0)) & (depth <= match.depth + radius)
+    if not len(readings := depth[on_layer]):
         return None
 
-    pixels = SAMPLES[on_layer] * (box.w, box.h) + (box.x - 1 / 2, box.y - 1 / 2)
-    points = camera.back_project(pixels, depth[on_layer]).T.copy()
-    x, y, z = (points.sum(axis=1) / count).tolist()
+    to_pixels = np.array([[box.w, 0], [0, box.h], [box.x - 1 / 2, box.y - 1 / 2]])
+    points = camera.back_project(SAMPLES.compress(on_layer, axis=0) @ to_pixels, readings)
+    x, y, z = (total / len(readings) for total in points.sum(axis=0).tolist())
     cell = max(box.w, box.h) / GRID * z / camera.fy
-    width, height, thickness = (points.max(axis=1) - points.min(axis=1) + cell).tolist()
+    width, height, thickness = (points.max(axis=0) - points.min(axis=0) + cell).tolist()
 
     share = OUTLINE_ERROR + (match.eta or 0) / 2  # what is hidden shifts the centre by half of it
     noise = SENSOR_ERROR * z

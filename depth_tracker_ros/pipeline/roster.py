@@ -205,7 +205,10 @@ class Roster:
     def _gather(self, frame: DepthFrame) -> None:
         for target in self._targets.values():
             shared, own = self._trackers[0], target.own
-            if target.tracker is not shared and own.box and own.state is State.TRACKING:
+            if target.tracker is shared or not own.box or own.state is not State.TRACKING:
+                continue
+            taken = [t.own.box for t in self._targets.values() if t.tracker is shared and t.own.box]
+            if not any(are_same(frame, own.box, box) for box in taken):
                 with contextlib.suppress(TargetError):  # it may be easier to take on a later frame
                     target.own = shared.add(frame, own.box)
                     target.tracker.remove(own.track_id)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from ..core.box import Box
 from ..core.camera import Camera
@@ -21,11 +22,22 @@ from .estimator import Estimator
 from .hindsight import Hindsight
 from .measurement import measure
 from .methods import METHODS, follower
+from .overlap import are_same
 from .timeline import Event, Timeline
 
 NO_TARGET = "no target has been chosen"
 MIN_SIDE = 6  # px; fewer show no shape
 MAX_ASPECT = 12
+
+
+@dataclass
+class _Followed:
+    """What is kept of a target beside the method's own state."""
+
+    id: str
+    estimator: Estimator
+    hindsight: Hindsight = field(default_factory=Hindsight)
+    result: Result = field(init=False)  # on the last frame
 
 
 class MultiTracker:
@@ -34,11 +46,10 @@ class MultiTracker:
     _view: View  # the last in which anything could be followed
     _since_view: float  # s
 
-    def __init__(self, settings: Settings | None = None) -> None:
-        self._estimators: dict[str, Estimator] = {}  # by track id
-        self._hindsights: dict[str, Hindsight] = {}
-        self._results: dict[str, Result] = {}  # on the last frame
-        self._ids = itertools.count(1)
+    def __init__(self, settings: Settings | None = None, ids: Iterator[str] | None = None) -> None:
+        """`ids` name the targets in turn; by default they count from 1."""
+        self._targets: dict[str, _Followed] = {}
+        self._ids = ids or map(str, itertools.count(1))
         self.apply(settings or Settings())
 
     def apply(self, settings: Settings) -> None:
@@ -48,75 +59,85 @@ class MultiTracker:
                 f"method cannot be {settings.method!r}; give one of {', '.join(METHODS)}"
             )
         self.settings = settings
-        if self._estimators:
+        if self._targets:
             self._follower.settings = settings
 
     @property
     def pose_jumps(self) -> int:
         """How often the camera's pose has jumped since the start, as when odometry is reset."""
-        return self._odometry.jumps if self._estimators else 0
+        return self._odometry.jumps if self._targets else 0
 
     def add(self, frame: DepthFrame, box: Box) -> Result:
         """Follow the object in `box` too, on the frame last given or on a first frame.
 
-        The box may reach outside the image. A `TargetError` changes nothing.
+        The box may reach outside the image. An object that has a track keeps it.
+        A `TargetError` changes nothing.
         """
         box = _checked(frame, Box(*map(float, box)))
-        if not self._estimators:
+        if not self._targets:
             self._begin(frame)
         elif fault := self._fault(frame):
             raise TargetError(fault)
         elif frame.stamp != self._view.frame.stamp:
             self.update(frame)
-        track_id = str(next(self._ids))
+        for known in self._results:
+            if known.box and are_same(frame, box, known.box):
+                return known
+
+        target = _Followed(next(self._ids), Estimator(self._odometry))
         self._view = View(frame, self._odometry, 0.0, self._view)  # the last may have been narrowed
-        self._follower.add(self._view, box, track_id)
-        self._estimators[track_id] = Estimator(self._odometry)
-        self._hindsights[track_id] = Hindsight()
+        self._follower.add(self._view, box, target.id)
+        self._targets[target.id] = target
         eta = 0.0 if METHODS[self.settings.method.lower()].has_eta else None
         first = Match(box, surface_depth(frame, box), 1.0, eta)
-        self._results[track_id] = self._result(frame, track_id, Outcome(State.TRACKING, first))
-        return self._results[track_id]
+        target.result = self._result(frame, target, Outcome(State.TRACKING, first))
+        return target.result
 
     def remove(self, track_id: str) -> None:
-        if track_id not in self._estimators:
-            known = ", ".join(self._estimators) or "none"
+        if track_id not in self._targets:
+            known = ", ".join(self._targets) or "none"
             raise TargetError(f"there is no track {track_id!r}; the tracks are {known}")
-        del self._estimators[track_id], self._hindsights[track_id], self._results[track_id]
+        del self._targets[track_id]
         self._follower.remove(track_id)
 
     def correct(self, track_id: str, frame: DepthFrame, box: Box) -> None:
         """A detector saw this target in `box` on a recent frame. Its boxes draw nearer to that."""
-        self._hindsights[track_id].correct(frame, box)
+        self._targets[track_id].hindsight.correct(frame, box)
 
     def hint(self, track_id: str, frame: DepthFrame, box: Box, is_vouched: bool = False) -> None:
         """What is in `box` on a recent frame may be this lost target, or is said to be."""
-        self._hindsights[track_id].hint(frame, box, is_vouched)
+        self._targets[track_id].hindsight.hint(frame, box, is_vouched)
 
     def update(self, frame: DepthFrame) -> list[Result]:
         """One result for each target, in the order in which they were added."""
-        if not self._estimators:
+        if not self._targets:
             return []
         event, elapsed = self._timeline.advance(frame, arrival=frame.stamp)
         if event is not Event.REPEAT:
-            self._results |= {result.track_id: result for result in self._step(frame, elapsed)}
-        return list(self._results.values())
+            for result in self._step(frame, elapsed):
+                self._targets[result.track_id].result = result
+        return self._results
+
+    @property
+    def _results(self) -> list[Result]:
+        return [target.result for target in self._targets.values()]
 
     def _step(self, frame: DepthFrame, elapsed: float) -> list[Result]:
+        targets = self._targets.values()
         if frame.lens != self._view.frame.lens and frame.bounds == self._view.frame.bounds:
             self._recalibrate(frame.camera)
-        self._odometry.advance(frame, elapsed, [r.box for r in self._results.values() if r.box])
-        for estimator in self._estimators.values():
-            estimator.predict(elapsed)
+        self._odometry.advance(frame, elapsed, [r.box for r in self._results if r.box])
+        for target in targets:
+            target.estimator.predict(elapsed)
 
         self._since_view += elapsed
         if fault := self._fault(frame):
-            return [self._lost(frame, track_id, fault) for track_id in self._estimators]
+            return [self._lost(frame, target, fault) for target in targets]
         self._view = View(frame, self._odometry, self._since_view, self._view)
         self._since_view = 0.0
-        hints = {key: past.hints(self._view.time) for key, past in self._hindsights.items()}
+        hints = {target.id: target.hindsight.hints(self._view.time) for target in targets}
         outcomes = self._follower.step(self._view, hints)
-        return [self._result(frame, *item) for item in outcomes.items()]
+        return [self._result(frame, target, outcomes[target.id]) for target in targets]
 
     def _begin(self, frame: DepthFrame) -> None:
         self._follower = follower(self.settings)
@@ -127,10 +148,10 @@ class MultiTracker:
     def _recalibrate(self, camera: Camera | None) -> None:
         """Sizes and places in metres came from another lens, so learn them again from the boxes."""
         self._view = View(replace(self._view.frame, camera=camera), self._odometry, 0.0, self._view)
-        for track_id, result in self._results.items():
+        for result in self._results:
             if result.box and surface_depth(self._view.frame, result.box):
-                self._follower.remove(track_id)
-                self._follower.add(self._view, result.box, track_id)
+                self._follower.remove(result.track_id)
+                self._follower.add(self._view, result.box, result.track_id)
 
     def _fault(self, frame: DepthFrame) -> str:
         """Why nothing can be followed in this frame, if so."""
@@ -144,26 +165,38 @@ class MultiTracker:
             )
         return ""
 
-    def _result(self, frame: DepthFrame, track_id: str, outcome: Outcome) -> Result:
-        state, match = self._hindsights[track_id].note(self._view, outcome)
+    def _result(self, frame: DepthFrame, target: _Followed, outcome: Outcome) -> Result:
+        state, match = target.hindsight.note(self._view, outcome)
         if not match or state is State.LOST:
             eta = match.eta if match else None
             hidden = eta is not None and eta > self.settings.occlusion.lost
             reason = "the target is hidden" if hidden else "nothing in view is surely the target"
-            return self._lost(frame, track_id, reason, eta)
-        result, estimator = _measured(frame, state, match), self._estimators[track_id]
-        if result.position and result.position_sigma:
-            x, y, z = map(operator.add, result.position, match.to_whole)
+            return self._lost(frame, target, reason, eta)
+        position = size = sigma = None
+        if measured := frame.calibration and measure(frame, frame.calibration, match):
+            position, size, sigma = measured
+            x, y, z = map(operator.add, position, match.to_whole)
             covered = (match.eta or 0) * math.sqrt(match.box.area) * z / frame.focal_length
-            estimator.update((x, y, z), result.position_sigma, covered)
-        estimate = estimator.estimate(frame, self.settings.target.max_speed)
-        return replace(result, track_id=track_id, estimate=estimate)
+            target.estimator.update((x, y, z), sigma, covered)
+        return Result(
+            state,
+            box=match.box.intersection(frame.bounds),
+            eta=match.eta,
+            confidence=match.confidence,
+            position=position,
+            size=size,
+            position_sigma=sigma,
+            track_id=target.id,
+            reason="" if measured else f"no position: {_why_unmeasured(frame)}",
+            occlusion=match.occlusion,
+            estimate=target.estimator.estimate(frame, self.settings.target.max_speed),
+        )
 
     def _lost(
-        self, frame: DepthFrame, track_id: str, reason: str, eta: float | None = None
+        self, frame: DepthFrame, target: _Followed, reason: str, eta: float | None = None
     ) -> Result:
-        estimate = self._estimators[track_id].estimate(frame, self.settings.target.max_speed)
-        return Result(State.LOST, eta=eta, track_id=track_id, reason=reason, estimate=estimate)
+        estimate = target.estimator.estimate(frame, self.settings.target.max_speed)
+        return Result(State.LOST, eta=eta, track_id=target.id, reason=reason, estimate=estimate)
 
 
 class Tracker:
@@ -186,14 +219,14 @@ class Tracker:
 
     def start(self, frame: DepthFrame, box: Box) -> Result:
         """Follow the object in `box`, which may reach outside. A `TargetError` changes nothing."""
-        tracker = MultiTracker(self.settings)
+        tracker = MultiTracker(self.settings, ids=itertools.repeat(""))
         result = tracker.add(frame, box)
         self._tracker = tracker
-        return replace(result, track_id="")
+        return result
 
     def update(self, frame: DepthFrame) -> Result:
         results = self._tracker.update(frame)
-        return replace(results[0], track_id="") if results else Result(State.IDLE, reason=NO_TARGET)
+        return results[0] if results else Result(State.IDLE, reason=NO_TARGET)
 
     def reset(self) -> None:
         self._tracker = MultiTracker(self.settings)
@@ -233,13 +266,7 @@ def _checked(frame: DepthFrame, box: Box) -> Box:
     return box.intersection(inside.scaled(3))
 
 
-def _measured(frame: DepthFrame, state: State, match: Match) -> Result:
-    box = match.box.intersection(frame.bounds)
-    result = Result(state, box, match.eta, match.confidence, occlusion=match.occlusion)
-    if not (camera := frame.calibration):
-        fault = frame.camera and frame.camera.fault(frame.width, frame.height)
-        return replace(result, reason=f"no position: {fault or 'there is no camera_info'}")
-    if not (measured := measure(frame, camera, match)):
-        return replace(result, reason="no position: the box holds no reading of the target")
-    position, size, sigma = measured
-    return replace(result, position=position, size=size, position_sigma=sigma)
+def _why_unmeasured(frame: DepthFrame) -> str:
+    if not frame.camera:
+        return "there is no camera_info"
+    return frame.camera.fault(frame.width, frame.height) or "the box holds no reading of the target"

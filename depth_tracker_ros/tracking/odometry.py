@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from ..core.box import Box
@@ -148,5 +147,9 @@ def _upright(up: np.ndarray | None) -> np.ndarray:
 
 def _step(before: np.ndarray, after: np.ndarray) -> tuple[list[float], list[float]]:
     """The rotation vector between two poses about the optical axes, and the shift in the world."""
-    turn = cv2.Rodrigues(before[:3, :3].T @ after[:3, :3])[0]
-    return turn.ravel().tolist(), (after[:3, 3] - before[:3, 3]).tolist()
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = (before[:3, :3].T @ after[:3, :3]).tolist()
+    axis = zy - yz, xz - zx, yx - xy  # times 2 sin θ, while the trace is 1 + 2 cos θ
+    length = math.hypot(*axis)
+    angle = math.atan2(length, xx + yy + zz - 1)
+    turn = [angle * part / length for part in axis] if length else [0.0, angle, 0.0]
+    return turn, [after.item(i, 3) - before.item(i, 3) for i in range(3)]

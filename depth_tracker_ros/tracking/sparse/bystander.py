@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 
-from ..bodies import Body
+from ..bodies import Body, Place
 from ..view import View
 from . import evidence
 from .appearance import Look
@@ -47,7 +47,7 @@ class Bystander:
         reach = track.extent.side + RUN * track.unseen
         sigma = AREA_SIGMA + min(AREA_DRIFT * track.unseen, AREA_SIGMA)
         for body in bodies:
-            if abs(body.place[2] - track.place[2]) > reach:
+            if _gap(view, body, track.place) > reach:
                 continue
             change = math.log(body.area / min(max(body.area, least), most))
             eta = max(1 - body.area / self.whole_area, 0)
@@ -115,3 +115,10 @@ class Bystander:
     def _log_prior(self, point: list[float]) -> float:
         prior = self.track.prior.log_odds(point)
         return prior if self.is_missing else prior - max(HEAVY_TAIL - prior, 0)
+
+
+def _gap(view: View, body: Body, place: Place) -> float:
+    """Metres from a place to a body, at least."""
+    (u, v, z), (fx, fy), (width, height) = body.place, view.focal, body.size
+    across, down = abs(u - place[0]) * z / fx - width, abs(v - place[1]) * z / fy - height
+    return max(across, down, abs(z - place[2]))

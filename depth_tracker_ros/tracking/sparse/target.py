@@ -33,6 +33,7 @@ LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 LEAST_FILL = 0.5  # of the usual fill of a window, for a first body that is partly covered
 RIGID = 0.8  # share by which a rigid thing is slower to take a new size
 FREEDOM_MEMORY = 1.0  # s
+FIRST_FREEDOM = 0.5  # one frame without a body of its own does not show that it is attached
 FREE_MISFIT, FREE_SHOWING = 3.0, 0.7  # of a body that shows the target to stand free
 ALWAYS_FREE = 0.8  # freedom above which it is found again among the bodies, with no recovery
 VANISHED = 0.15, 0.3, -0.8  # most surface, η and likeness of a window that is plainly empty
@@ -54,7 +55,7 @@ class Target:
         self.track = Track(view, window, extent, settings.sparse.process_noise, PLACING_ERROR)
         self.stature, self.scenery = Stature(window.size[view.upright]), Scenery(view, window)
         self.track.is_free = bool(body)
-        self.freedom = float(bool(body))  # share of late frames in which it stood free
+        self.freedom = 1.0 if body else FIRST_FREEDOM  # share of late frames in which it stood free
         self.state, self.was_lost = State.TRACKING, False
         self.seen: Sighting | None = None  # in this frame
         self.recovery: Recovery | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from typing import TypeVar
 
 from ..view import View
@@ -33,11 +33,16 @@ class Assignment:
             self._enter(sighting)
         self._inherit_suspicion()
         self.chances = marginals(self._odds)
-        self._choices = self._choose()
+        self._choices = self._choose(without=())
 
     def choice(self, track: Track) -> tuple[Sighting | None, float]:
         """The track's sighting, if it has one, and the probability that it is right."""
         return self._choices.get(track, (None, 0.0))
+
+    def withdraw(self, tracks: Collection[Track]) -> None:
+        """What these were given and did not take goes to the next in line."""
+        if any(track in self._choices for track in tracks):
+            self._choices = self._choose(without=tracks)
 
     def odds(self, track: Track, sighting: Sighting) -> float:
         """Of the track's own claim to what is sighted."""
@@ -87,12 +92,12 @@ class Assignment:
                     claim = suspicion * odds / (1 + totals[track] - odds)
                     self._odds[suspect, thing] += claim * math.exp(self._evidence[suspect, thing])
 
-    def _choose(self) -> dict[Track, tuple[Sighting, float]]:
+    def _choose(self, without: Collection[Track]) -> dict[Track, tuple[Sighting, float]]:
         choices: dict[Track, tuple[Sighting, float]] = {}
         taken = set()
         for (track, thing), chance in sorted(self.chances.items(), key=lambda item: -item[1]):
             is_likely = self._odds[track, thing] > 1 and chance > PLAUSIBLE
-            if is_likely and track not in choices and thing not in taken:
+            if is_likely and track not in (*choices, *without) and thing not in taken:
                 choices[track] = self._best[track, thing], chance
                 taken.add(thing)
         return choices

@@ -34,6 +34,7 @@ class Track:
         self.extent, self._error = extent, error
         self.hiding: HidingPlaces | None = None
         self.suspicion: dict[Track, float] = {}  # odds that this is really a target that is lost
+        self.behind: list[Track] = []  # those known to be in front of it
         self.is_free = False  # whether it was last seen as a whole body
         self.view = self.home_view = view  # now, and when it was last seen
         self.born = view.time

@@ -16,6 +16,7 @@ from .attention import attend
 from .bystanders import Bystanders
 from .hints import take_hints
 from .measurement import measure
+from .order import keep_order
 from .target import Target
 
 LOOK_AROUND = 0.18  # s between looks at the whole image
@@ -49,15 +50,13 @@ class SparseTracker:
             take_hints(view, target.track, hints[key], self._bystanders.known)
         present = attend(view, targets, self._bystanders.known, looks_around)
         self._bystanders.predict(view, present, targets)
+        tracks = [target.track for target in targets] + [other.track for other in present]
+        others = {target: [t for t in tracks if t is not target.track] for target in targets}
+        for target in targets:
+            keep_order(target.track, others[target])
 
         # Measure whole bodies where things stand free, and silhouettes where they do not.
-        tracks = [target.track for target in targets] + [other.track for other in present]
-        found = {
-            target: measure(
-                view, target, [t for t in tracks if t is not target.track], looks_around
-            )
-            for target in targets
-        }
+        found = {target: measure(view, target, others[target], looks_around) for target in targets}
         rivals = self._bystanders.measure(view, present, found)
 
         # Assign each thing to at most one track.
@@ -68,5 +67,6 @@ class SparseTracker:
             key: target.update(view, self.settings, found[target], *assignment.choice(target.track))
             for key, target in self._targets.items()
         }
+        assignment.withdraw([target.track for target in targets if not target.seen])
         self._bystanders.update(view, present, found, assignment)
         return outcomes

@@ -12,6 +12,7 @@ from . import evidence
 from .appearance import Look
 from .extent import Fit
 from .grid import Window
+from .order import log_odds_of_order
 from .sighting import Sighting
 from .target import UNSEEN, Target
 from .track import Track
@@ -58,7 +59,7 @@ def weigh(
     track, appearance, lost = target.track, target.appearance, target.is_lost(view)
     eta = look.eta if look else max(1 - window.share_in_view(view) / window.fitting_share(view), 0)
     point = view.point(window.place)
-    prior = track.prior.log_odds(point)
+    prior = track.prior.log_odds(point) + log_odds_of_order(track, window.place)
     nats = evidence.IMPOSSIBLE  # being unseen already stands for every hiding place
     if fit and eta <= UNSEEN:
         freedom = max(target.freedom, JUST_FREE * track.is_free)

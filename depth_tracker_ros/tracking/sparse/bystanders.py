@@ -181,7 +181,7 @@ def _follow(
     """Where it may have changed places with an unseen target, it comes under suspicion."""
     track, age = bystander.track, view.time - bystander.track.born
     is_unsure = bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
-    for unseen in (target.track for target in targets if not target.seen):
+    for unseen in (t.track for t in targets if not t.seen and track not in t.track.behind):
         if age < YOUNG and track.born > unseen.home_view.time and unseen in track.suspicion:
             # Its first sliver may have misplaced it. But waiting must not improve its odds.
             odds = assignment.prior_odds(unseen, sighting, ignored=track)

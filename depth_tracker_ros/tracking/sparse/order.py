@@ -10,11 +10,12 @@ from ..bodies import Place
 from .track import Track
 
 COMPARABLE = 0.6  # least side of a thing that can hide a target, in the target's
+BULKY = 0.4  # m; smaller things, such as two books, can lie level and face to face
 NEARER = 0.7  # radii by which it must have been seen in front
 OVERLAPPING = 1.3  # times the distance across the image at which two windows touch
 PROVEN = 0.2  # s for which it must have been followed, and within which both must have shown
 MEMORY = 2.5  # s unseen, after which either may be anywhere
-OUT_OF_ORDER = 6.0  # nats against a target that is level with what was in front of it
+OUT_OF_ORDER = 5.0  # nats against a target that is level with what was in front of it
 
 
 def keep_order(track: Track, others: list[Track]) -> None:
@@ -39,6 +40,7 @@ def _is_seen_in_front(track: Track, other: Track) -> bool:
         max(other.unseen, track.unseen) < PROVEN < track.view.time - other.born
         and _lead(track, track.place, other) > 1
         and other.extent.side > COMPARABLE * track.extent.side
+        and track.extent.side > BULKY
     )
 
 

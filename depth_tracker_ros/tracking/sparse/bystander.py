@@ -88,7 +88,8 @@ class Bystander:
             if sighting.eta > GLIMPSE:
                 self.is_missing = True
                 return
-            self.track.extent.grow(body.size, elapsed)
+            if not body.is_rest:  # whose bounds may take in the other's limbs
+                self.track.extent.grow(body.size, elapsed)
             memory = AREA_MEMORY if body.area > self.whole_area else USUAL_MEMORY
             self.whole_area += -math.expm1(-elapsed / memory) * (body.area - self.whole_area)
         elif sighting.look and self._likeness is not None:

@@ -12,7 +12,6 @@ from .track import Track
 COMPARABLE = 0.6  # least side of a thing that can hide a target, in the target's
 BULKY = 0.4  # m; smaller things, such as two books, can lie level and face to face
 NEARER = 0.7  # radii by which it must have been seen in front
-OVERLAPPING = 1.3  # times the distance across the image at which two windows touch
 PROVEN = 0.2  # s for which it must have been followed, and within which both must have shown
 MEMORY = 2.5  # s unseen, after which either may be anywhere
 OUT_OF_ORDER = 5.0  # nats against a target that is level with what was in front of it
@@ -53,6 +52,6 @@ def _overlaps(track: Track, place: Place, other: Track) -> bool:
     focal, z, enlargement = track.view.focal, place[2], place[2] / other.place[2]
     return all(
         abs(place[i] - other.place[i]) * z / focal[i]
-        < OVERLAPPING * (track.extent.room[i] + other.extent.room[i] * enlargement) / 2
+        < (track.extent.room[i] + other.extent.room[i] * enlargement) / 2
         for i in (0, 1)
     )

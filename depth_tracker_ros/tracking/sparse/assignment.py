@@ -98,9 +98,18 @@ class Assignment:
         for (track, thing), chance in sorted(self.chances.items(), key=lambda item: -item[1]):
             is_likely = self._odds[track, thing] > 1 and chance > PLAUSIBLE
             if is_likely and track not in (*choices, *without) and thing not in taken:
-                choices[track] = self._best[track, thing], chance
+                choices[track] = self._best[track, thing], chance + self._on_same_body(track, thing)
                 taken.add(thing)
         return choices
+
+    def _on_same_body(self, track: Track, thing: int) -> float:
+        """The chance that it is all of the body of which the thing is a part, or the reverse."""
+        own = self._best[track, thing]
+        return sum(
+            self.chances[pairing]
+            for pairing, other in self._best.items()
+            if pairing[0] is track and other.is_whole != own.is_whole and own.shares_a_body(other)
+        )
 
 
 def marginals(odds: Mapping[P, float]) -> dict[P, float]:

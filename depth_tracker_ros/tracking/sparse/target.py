@@ -31,6 +31,7 @@ CERTAIN = 0.9  # confidence at which what is around it is taken for scenery
 LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 
 LEAST_FILL = 0.5  # of the usual fill of a window, for a first body that is partly covered
+DOUBT_TIME = 0.07  # s in which a sighting of a rigid thing counts in full against the next
 RIGID = 0.8  # share by which a rigid thing is slower to take a new size
 FREEDOM_MEMORY = 1.0  # s
 FIRST_FREEDOM = 0.5  # one frame without a body of its own does not show that it is attached
@@ -56,6 +57,7 @@ class Target:
         self.stature, self.scenery = Stature(window.size[view.upright]), Scenery(view, window)
         self.track.is_free = bool(body)
         self.freedom = 1.0 if body else FIRST_FREEDOM  # share of late frames in which it stood free
+        self.doubt = 0.0  # nats of evidence against the last sightings, summed
         self.state, self.was_lost = State.TRACKING, False
         self.seen: Sighting | None = None  # in this frame
         self.recovery: Recovery | None = None
@@ -93,6 +95,7 @@ class Target:
 
         if chosen and self.state is not State.LOST:
             self._move(chosen)
+            self._doubt(view, chosen)
             self._learn_looks(view, chosen)
             self._learn_setting(view, chosen, found, match)
             self._teach_recovery(view, settings, match)
@@ -115,8 +118,13 @@ class Target:
         self.track.update(sighting.point, sighting.eta)
         self.seen, self.track.is_free = sighting, sighting.is_whole
 
+    def _doubt(self, view: View, sighting: Sighting) -> None:
+        """A CUSUM test. Motion alone would keep a track on whatever it has slid onto."""
+        weight = self.appearance.rigidity * min(view.elapsed / DOUBT_TIME, 1)
+        self.doubt = max(self.doubt - weight * sighting.evidence, 0)
+
     def _miss(self, view: View, expected: Look | None) -> None:
-        self.seen, track = None, self.track
+        self.seen, self.doubt, track = None, 0.0, self.track
         track.miss()
         if track.hiding:
             return

@@ -35,7 +35,7 @@ DOUBT_TIME = 0.07  # s in which a sighting of a rigid thing counts in full again
 RIGID = 0.8  # share by which a rigid thing is slower to take a new size
 FREEDOM_MEMORY = 1.0  # s
 FIRST_FREEDOM = 0.5  # one frame without a body of its own does not show that it is attached
-FREE_MISFIT, FREE_SHOWING = 3.0, 0.7  # of a body that shows the target to stand free
+FREE_MISFIT, FREE_SHOWING = 6.0, 0.7  # of a body that shows the target to stand free
 ALWAYS_FREE = 0.8  # freedom above which it is found again among the bodies, with no recovery
 VANISHED = 0.15, 0.3, -0.8  # most surface, η and likeness of a window that is plainly empty
 

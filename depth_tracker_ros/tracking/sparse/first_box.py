@@ -26,7 +26,8 @@ SURROUND, SAMPLES = 2.5, 60  # the side of what is searched for an outline: in b
 NECK = 0.45  # of the box; what is thinner joins the thing to its holder, and is not part of it
 TAIL = 0.03  # share of the surface that may lie beyond each edge
 INTERIOR, FULL = 1.2, 0.85  # a box has no outline if, so enlarged, this share of it is surface
-MOST_GROWTH = 1.6  # times a side of the box; what is longer is two things side by side
+SAME_THING = 0.3  # least overlap of the box with its repair
+MOST_STRETCH = 0.3  # log ratio of their aspects, beyond which it has taken in a neighbour
 
 
 def first_window(view: View, box: Box, uses_bodies: bool) -> tuple[Window, Body | None]:
@@ -71,7 +72,8 @@ def _outlined(view: View, box: Box, z: float, radius: float) -> Box:
         (right - left) * across,
         (bottom - top) * down,
     )
-    return found if max(found.w / box.w, found.h / box.h) < MOST_GROWTH else box
+    stretch = abs(math.log(found.w / box.w * box.h / found.h))
+    return found if found.iou(box) > SAME_THING and stretch < MOST_STRETCH else box
 
 
 def open_sides(view: View, box: Box) -> tuple[bool, bool]:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.box import Box
 from ..core.camera import Camera
 from ..core.frame import DepthFrame
 from ..core.result import Estimate, Result
-from .pen import Pen
+from .pen import Pen, Pixel
 
 LOOK_AHEAD = 0.6  # s; an arrow ends where the target would be after this
 LEAST_SPEED = 0.2  # m/s, below which an arrow would only tremble
@@ -46,11 +47,14 @@ class Belief(NamedTuple):
         return self.position + SIGMAS_95 * (CIRCLE * np.sqrt(variances.clip(0))) @ axes.T @ plane
 
 
-def draw_estimate(pen: Pen, frame: DepthFrame, result: Result, name: str = "") -> None:
-    """The velocity of a target that is seen, or a dotted ring around where it may be."""
+def draw_estimate(pen: Pen, frame: DepthFrame, result: Result, name: str = "") -> tuple[str, Pixel]:
+    """The velocity of a target that is seen, or a dotted ring around where it may be.
+
+    It returns the caption and its place, to be written once all marks are drawn.
+    """
     estimate, camera = result.estimate, frame.calibration
     if not (estimate and camera and (belief := Belief.of(estimate, frame))):
-        return
+        return "", (0, 0)
     centre = _project(belief.position, camera)
     is_in_view = bool((centre >= 0).all() and (centre < (frame.width, frame.height)).all())
     if is_in_view and belief.speed >= LEAST_SPEED:
@@ -60,13 +64,12 @@ def draw_estimate(pen: Pen, frame: DepthFrame, result: Result, name: str = "") -
             pen.arrow(centre, tip)
     if box := result.box:
         text = f"{belief.speed:.1f} m/s" + ("" if estimate.in_world else " relative")
-        pen.write(text, (box.centre[0], box.y + box.h + 14 * pen.unit))
-        return
+        return text, (box.centre[0], box.y + box.h + 14 * pen.unit)
     across_sight = np.linalg.svd(belief.position[None])[2][1:]
     pen.dotted(_project(belief.ellipse(across_sight), camera))
     if not is_in_view:
         centre = _point_outside(pen, belief.position, camera)
-    pen.write(f"{name} unseen {estimate.unseen:.1f} s".strip(), np.add(centre, (0, 38 * pen.unit)))
+    return f"{name} unseen {estimate.unseen:.1f} s".strip(), np.add(centre, (0, 38 * pen.unit))
 
 
 def _project(points: np.ndarray, camera: Camera) -> np.ndarray:
@@ -83,5 +86,8 @@ def _point_outside(pen: Pen, position: np.ndarray, camera: Camera) -> np.ndarray
     inset = (middle - np.multiply((12, 44), pen.unit)).clip(1)  # clear of the status line
     tip = middle + outwards / np.abs(outwards / inset).max()
     sideways = np.linspace(-21, 21, 43)[:, None] * pen.unit
-    pen.dotted(tip + sideways * (-outwards[1], outwards[0]) - np.abs(sideways) * outwards)
+    chevron = tip + sideways * (-outwards[1], outwards[0]) - np.abs(sideways) * outwards
+    pen.dotted(chevron)
+    rim = 4 * pen.unit
+    pen.taken.append(Box.from_edges(*chevron.min(axis=0) - rim, *chevron.max(axis=0) + rim))
     return tip

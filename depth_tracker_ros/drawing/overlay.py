@@ -16,6 +16,7 @@ from .estimates import draw_estimate
 from .pen import DARK, STATE_COLOURS, WHITE, Colour, Pen
 
 OCCLUDED: Colour = (70, 60, 255)
+STATUS_HEIGHT = 30  # px of the layout
 NAME_LENGTH = 8  # characters of a track's id, which tell several targets apart
 
 # One fixed scale, so that a surface keeps its colour from frame to frame. It is cool and quiet,
@@ -45,12 +46,18 @@ def draw(frame: DepthFrame, results: Result | Sequence[Result]) -> np.ndarray:
     for target in targets:
         if target.occlusion is not None:
             _tint(image, target.occlusion)
+    pen.taken.append(Box(0, 0, frame.width, round(STATUS_HEIGHT * pen.unit)))
+    names, captions = [], []
     for target in reversed(targets):
         name = target.track_id[:NAME_LENGTH] if len(targets) > 1 else ""
         if box := target.box:
             outline(image, box, STATE_COLOURS[target.state])
-            pen.write(name, (box.centre[0], box.y - 12 * pen.unit), STATE_COLOURS[target.state])
-        draw_estimate(pen, frame, target, name)
+            names.append((name, (box.centre[0], box.y - 12 * pen.unit), target.state))
+        captions.append(draw_estimate(pen, frame, target, name))
+    for name, place, state in names:
+        pen.caption(name, place, STATE_COLOURS[state])
+    for caption in captions:
+        pen.caption(*caption)
     _status(image, targets[0] if targets else Result(State.IDLE), len(targets) - 1, pen.unit)
     return image
 
@@ -105,7 +112,7 @@ def _status(image: np.ndarray, result: Result, others: int, unit: float) -> None
         font, thickness = cv2.FONT_HERSHEY_SIMPLEX, max(round(unit), 1)
         cv2.putText(image, text, at(x, 21), font, 0.55 * unit, colour, thickness, cv2.LINE_AA)
 
-    image[: round(30 * unit)] //= 4
+    image[: round(STATUS_HEIGHT * unit)] //= 4
     cv2.circle(image, at(16, 15), round(6 * unit), colour, cv2.FILLED, cv2.LINE_AA)
     if result.state is State.IDLE and others > 0:
         write(f"{others} followed, and no primary target", 30, colour)

@@ -5,8 +5,9 @@ import pytest
 
 from depth_tracker_ros import Box, Camera, DepthFrame, Result, State
 from depth_tracker_ros.core.result import Occlusion
-from depth_tracker_ros.drawing.estimates import LOOK_AHEAD
-from depth_tracker_ros.drawing.overlay import STATE_COLOURS, colourise, draw
+from depth_tracker_ros.drawing.estimates import LOOK_AHEAD, draw_estimate
+from depth_tracker_ros.drawing.overlay import STATE_COLOURS, STATUS_HEIGHT, colourise, draw
+from depth_tracker_ros.drawing.pen import Pen
 from depth_tracker_ros.sources.scenes import Viewpoint
 from support.estimates import estimate
 from support.wall import CAMERA
@@ -118,3 +119,25 @@ def test_any_estimate_is_drawn(shape, position, sigma):
     wild = estimate(position, (1e7, 0, -30), sigma)
     results = [Result(State.LOST, estimate=wild), Result(State.TRACKING, BOX, estimate=wild)]
     assert draw(frame, results).shape == (*shape, 3)
+
+
+@pytest.mark.parametrize("top", [0, 20, 35])
+def test_the_id_of_a_box_at_the_top_is_clear_of_the_status_line(top):
+    first = Result(State.TRACKING, BOX, track_id="1")
+    high = Result(State.TRACKING, Box(60, top, 90, 200), track_id="2")
+    named, unnamed = (draw(WALL, [first, replace(high, track_id=name)]) for name in ("2", ""))
+    rows = np.nonzero((named != unnamed).any(axis=2))[0]
+    assert rows.min() >= STATUS_HEIGHT and rows.max() < 80
+
+
+def test_captions_cover_neither_a_chevron_nor_each_other():
+    pen = Pen(colourise(CALIBRATED))
+    lost = [Result(State.LOST, estimate=estimate((-5, y, 1))) for y in (0, 0.6)]
+    marks = [draw_estimate(pen, CALIBRATED, result) for result in lost]
+    drawn = (pen.image != colourise(CALIBRATED)).any(axis=2)
+    for caption in marks:
+        before = pen.image.copy()
+        pen.caption(*caption)
+        written = (pen.image != before).any(axis=2)
+        assert written.any() and not (written & drawn).any()
+        drawn |= written

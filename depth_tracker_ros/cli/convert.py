@@ -103,7 +103,7 @@ def _write_folder(folder: Path, source: Source) -> _UsableFrames:
 def _in_range(frame: DepthFrame) -> DepthFrame:
     """PTB keeps whole millimetres up to 65 m, so floats in a wrong unit would be erased."""
     if frame.depth.dtype.kind == "f" and (fault := unit_fault(frame)):
-        raise SourceError(frame_fault(frame, fault))
+        raise SourceError(fault)
     return frame
 
 

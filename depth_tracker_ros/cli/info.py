@@ -82,7 +82,7 @@ def _first_frame(source: Source, start: float) -> tuple[int, DepthFrame]:
         try:
             if (frame := entry.read()).metres().any():
                 return number, frame
-            refusal = frame_fault(frame, fault) if (fault := unit_fault(frame)) else refusal
+            refusal = unit_fault(frame) or refusal
         except FrameError as error:
             refusal = str(error)
     raise SourceError(refusal)

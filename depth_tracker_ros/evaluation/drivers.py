@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
+import numpy as np
+
+from ..core.box import Box
 from ..core.errors import FrameError, TargetError
+from ..core.frame import DepthFrame
 from ..core.result import Result, State, of_targets
 from ..core.settings import Settings
+from ..pipeline.readings import UnitCheck, refuse_raw_disparity
 from ..pipeline.session import SKIPPED, Session
 from ..pipeline.tracker import MultiTracker
 from .contenders import Contender, starts_by_itself
@@ -61,22 +66,38 @@ class _Several:
 
     def __init__(self, settings: Settings) -> None:
         self._tracker = MultiTracker(settings)
+        self._unit = UnitCheck()
         self._followed: set[str] = set()
 
     def prepare(self, sample: Sample) -> Work:
         return partial(self._process, sample)
 
     def _process(self, sample: Sample) -> list[Result]:
-        results, refusal = self._tracker.update(sample.frame), ""
-        for target, box in sample.starts.items():
+        """With the checks that a session makes."""
+        frame, settings = sample.frame, self._tracker.settings.input
+        try:
+            if sample.fault:
+                raise sample.fault
+            if settings.check_disparity:
+                refuse_raw_disparity(frame)
+        except FrameError as fault:
+            blank = replace(frame, depth=np.zeros_like(frame.depth))
+            return _skipped(self._follow(blank, {}), fault)
+        if doubt := self._unit.fault(frame, is_stated=bool(settings.depth_scale)):
+            results = self._follow(replace(frame, camera=None), sample.starts)
+            return [replace(result, reason=doubt) for result in results]
+        return self._follow(frame, sample.starts)
+
+    def _follow(self, frame: DepthFrame, starts: Mapping[str, Box]) -> list[Result]:
+        results, refusal = self._tracker.update(frame), ""
+        for target, box in starts.items():
             if target not in self._followed:
                 try:
-                    results.append(self._tracker.add(sample.frame, box))
+                    results.append(self._tracker.add(frame, box))
                     self._followed.add(target)
                 except TargetError as error:
                     refusal = str(error)
-        results = results or [Result(State.IDLE, reason=refusal)]
-        return _skipped(results, sample.fault) if sample.fault else results
+        return results or [Result(State.IDLE, reason=refusal)]
 
 
 class _Peers:

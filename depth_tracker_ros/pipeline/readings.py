@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.errors import FrameError
-from ..core.frame import MAX_RANGE, DepthFrame
+from ..core.frame import MAX_RANGE, DepthFrame, to_metres
 from ..core.units import usual_scale
 
 NO_READING = 2047
@@ -16,6 +16,10 @@ FAR = 25.0  # m; where most of a scene is out of range, the ground is still near
 # Where a scene in millimetres seems to begin, and its median, if it is a room in tenths of one.
 TENTHS_NEAREST, TENTHS_MIDDLE = 8.0, 15.0  # m
 STRAY_SHARE = 0.01  # of the readings
+# What ends that doubt. In tenths it would be within half a metre, where most cameras see little.
+SURELY_NEAR = 5.0  # m
+SURE_FRAMES = 3  # in a row
+OFFLINE = "(offline, --scale does so for one recording)"
 
 
 def refuse_raw_disparity(frame: DepthFrame) -> None:
@@ -34,6 +38,33 @@ def refuse_raw_disparity(frame: DepthFrame) -> None:
             "2047 is common); use the driver's metric topic, such as /camera/depth/image_meters, "
             "or set input.check_disparity to false"
         )
+
+
+class UnitCheck:
+    """`unit_fault` for one camera's stream, whose unit does not change from frame to frame.
+
+    In tenths of a millimetre, whoever passes close by makes the scene look possible for a moment.
+    So it takes something much nearer to end that doubt than to prevent it.
+    """
+
+    def __init__(self) -> None:
+        self._doubt = ""
+        self._near_frames = 0
+
+    def fault(self, frame: DepthFrame, is_stated: bool) -> str:
+        fault = unit_fault(frame, is_stated)
+        if is_stated or frame.depth.dtype != np.uint16:
+            return fault
+        if fault or self._doubt:
+            metres = to_metres(frame.depth[::UNIT_STRIDE, ::UNIT_STRIDE])
+            readings = metres[metres > 0]
+            is_near = np.count_nonzero(readings < SURELY_NEAR) > STRAY_SHARE * readings.size
+            self._near_frames = self._near_frames + 1 if is_near else 0
+            if fault and not is_near:
+                self._doubt = fault
+            elif not fault and self._near_frames >= SURE_FRAMES:
+                self._doubt = ""
+        return fault or self._doubt
 
 
 def unit_fault(frame: DepthFrame, is_stated: bool = False) -> str:
@@ -67,11 +98,11 @@ def unit_fault(frame: DepthFrame, is_stated: bool = False) -> str:
     if may_be_tenths and metres[-1] > MIN_RANGE:
         return (
             f"the whole scene is {extent}, as if the depth were in tenths of a millimetre; set "
-            "input.depth_scale to 10000 if it is, or to 1000 if the scene is that far"
+            f"input.depth_scale to 10000 if it is, or to 1000 if the scene is that far {OFFLINE}"
         )
     return (
         f"the whole scene is {extent}, so the depth is in another unit; set input.depth_scale to "
-        "its units in a metre, such as 1000 for millimetres"
+        f"its units in a metre, such as 1000 for millimetres {OFFLINE}"
     )
 
 

@@ -19,7 +19,7 @@ from ..core.transforms import TransformTree
 from ..selection import Finder, object_at
 from .detector import Detector
 from .history import History
-from .readings import refuse_raw_disparity, unit_fault
+from .readings import UnitCheck, refuse_raw_disparity
 from .roster import Role, Roster
 from .timeline import USUAL_PERIOD, Event, Tick, Timeline
 from .tracker import NO_TARGET, check_area
@@ -57,6 +57,7 @@ class Session:
         self._detector = Detector(self._roster, self._history)
         self._finder = Finder(settings.target)
         self._timeline = Timeline()
+        self._unit = UnitCheck()
         self.tick = Tick(Event.NEXT, USUAL_PERIOD)  # of the newest frame
         self.unit_fault = ""  # likewise
         self.camera_pose: np.ndarray | None = None  # likewise, if the estimate is in the world
@@ -99,7 +100,7 @@ class Session:
         self._arrival = arrival or 0.0
         self._hear_detector(arrival)
 
-        self.unit_fault = unit_fault(frame, is_stated=bool(self.settings.input.depth_scale))
+        self.unit_fault = self._unit.fault(frame, is_stated=bool(self.settings.input.depth_scale))
         tidy = self._tidied(frame)
         self.camera_pose = tidy.pose
         self._history.add(tidy, frame.stamp, self.settings.input.history)
@@ -188,7 +189,7 @@ class Session:
                     "followed; give each camera a topic of its own"
                 )
             case Event.NEW_CAMERA:
-                self._origin = None
+                self._origin, self._unit = None, UnitCheck()
                 self._start_over(
                     f"the camera {followed!r} fell silent, and {frame_id!r} took over; "
                     "set the target again"

@@ -222,3 +222,27 @@ def test_far_millimetres_are_believed_if_the_ground_shows_or_the_unit_is_stated(
     stated = Settings().with_values({"target.box": wall.TARGET, "input.depth_scale": 1000})
     for session, depth in (session_with(box=wall.TARGET), with_ground), (Session(stated), far):
         assert session.process(wall.frame(0, depth)).position[2] == pytest.approx(15)
+
+
+def positions(session, images):
+    return [session.process(wall.frame(i, depth)).position for i, depth in enumerate(images)]
+
+
+def test_tenths_stay_in_doubt_when_someone_passes_close_or_a_frame_is_odd():
+    room, passing, glitch = (
+        wall.image(wall.TARGET, (wall.OTHER, millimetres)) * 10 for millimetres in (2000, 650, 200)
+    )
+    images = [room, *[passing] * 20, room * 0, passing, glitch, passing, room]
+    assert not any(positions(session_with(box=wall.TARGET), images))
+
+
+@pytest.mark.parametrize("millimetres", [1500, 4000])
+def test_a_far_hall_gives_positions_once_someone_comes_near(millimetres):
+    session = session_with(nearest=True)
+    hall = wall.image(None, (wall.OTHER, 18_000), wall=20_000)
+    visited = wall.image(None, (wall.OTHER, 18_000), (wall.TARGET, millimetres), wall=20_000)
+    positions(session, [hall] * 30)
+    assert "tenths" in session.unit_fault
+    results = [session.process(wall.frame(index, visited)) for index in range(30, 50)]
+    assert results[-1].position[2] == pytest.approx(millimetres / 1000)
+    assert not any("tenths" in result.reason for result in results[2:])

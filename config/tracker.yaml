@@ -37,8 +37,8 @@
     # With no target, start on the nearest object in the region and band. Give true or false.
     target.nearest: false
 
-    # What `nearest` takes. `auto` is `person` if `class_id` is person or pedestrian, `head` if it
-    # is face or head, and otherwise `any`. Give one of auto, any, person, head.
+    # What `nearest` takes. `auto` is `person` if `class_id` reads like person or pedestrian, `head`
+    # if like face or head, and otherwise `any`. Give one of auto, any, person, head.
     target.kind: "auto"
 
     # Where `nearest` looks: x, y, w, h. Give 4 numbers from 0 to 1 (share of the image).

@@ -67,5 +67,10 @@ class DetectorReplay:
             if topic.name.strip("/") == name.strip().strip("/"):
                 return topic
         kinds = " or ".join(type_name.rpartition("/")[2] for type_name in types)
-        others = ", ".join(sorted(topic.name for topic in topics)) or "none"
-        raise SourceError(f"the bag has no {kinds} on {name}; for {option} it has: {others}")
+        if not topics:
+            raise SourceError(
+                f"the bag has no {kinds} on {name} or any other topic; "
+                f"record one, or leave out {option}"
+            )
+        others = ", ".join(sorted(topic.name for topic in topics))
+        raise SourceError(f"the bag has no {kinds} on {name}; choose with {option}: {others}")

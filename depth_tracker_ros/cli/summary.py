@@ -7,6 +7,7 @@ from collections import Counter
 
 from ..core.frame import DepthFrame
 from ..core.result import State
+from ..core.settings import Settings
 from ..core.units import SECOND
 from ..sources import Source
 from .poses import PoseCount
@@ -22,20 +23,20 @@ def reading_facts(source: Source) -> dict[str, str]:
 
 def frame_fault(frame: DepthFrame, unit_fault: str) -> str:
     """Why a frame that has a calibration gives no 3D positions, or its unit cannot be right."""
-    if unit_fault:
-        return f"{unit_fault} (or --scale, for this recording alone)"
-    return frame.camera.fault(frame.width, frame.height) if frame.camera else ""
+    return unit_fault or (frame.camera.fault(frame.width, frame.height) if frame.camera else "")
 
 
 class Summary:
-    def __init__(self, source: Source, world_frame: str) -> None:
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self._target = settings.target
         self._reading = reading_facts(source)
-        self.poses = PoseCount(source, world_frame)
+        self.poses = PoseCount(source, settings.world_frame)
         self.frames: Counter[str] = Counter()
         self.notes = Notes()
         self.first_box = self._first_reason = ""
         self._seconds: Counter[str] = Counter()
         self._track_ids: set[str] = set()
+        self._timed_ids: set[str] = set()  # of the tracks whose states were counted
         self._last: Step | None = None
         self._began = time.perf_counter()
 
@@ -49,8 +50,9 @@ class Summary:
         self._first_reason = self._first_reason or result.reason
         self._last = step
         self._track_ids.update(each.track_id for each in step.results if each.track_id)
+        self._timed_ids.update(filter(None, [result.track_id]))
         if result.box and not self.first_box:
-            self.first_box = f"{result.box} on frame {step.number}"
+            self.first_box = f"{result.box.rounded()} on frame {step.number}"
         was_dropped = self.first_box and result.state is State.IDLE
         if was_dropped or not step.frame:
             self.notes.add(step.number, result.reason)
@@ -59,6 +61,8 @@ class Summary:
         if self.frames["skipped"] == self.frames.total():
             return f"every frame was {self._first_reason}"
         reason = self._last.result.reason if self._last else ""
+        if self._target.nearest and (guess := self._target.kind_guess):
+            reason += f" ({guess})"
         return f"no track started: {reason}; `info --snapshot` shows what the camera saw"
 
     def facts(self) -> dict[str, str]:
@@ -69,10 +73,15 @@ class Summary:
             **self._reading,
             **self.poses.facts(),
             "speed": f"{total / wall:.0f} frames a second, with reading and writing",
-            "first box": self.first_box,
         }
+        if self._target.search:
+            facts["looks for"] = self._target.search
+        facts["first box"] = self.first_box
         if len(self._track_ids) > 1:
-            facts["tracks"] = str(len(self._track_ids))
+            whose = "the primary at each moment, or else the oldest"
+            if len(self._timed_ids) == 1:
+                whose = f"track {min(self._timed_ids)}"
+            facts["tracks"] = f"{len(self._track_ids)}; the times below are of {whose}"
         for state in (*map(str, State), "skipped"):
             if count := self.frames[state]:
                 seconds = self._seconds[state] / SECOND

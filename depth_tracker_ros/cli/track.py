@@ -87,7 +87,7 @@ def track(
     for text in boxes[1:]:
         session.add_target(Box(*DECLARATIONS["target.box"].checked("--box", text) or (0,) * 4))
     written = [path for path in (csv, video, bag) if path]
-    summary, damage = Summary(source, settings.world_frame), None
+    summary, damage = Summary(source, settings), None
 
     with Outputs(source.files + config_files(), force) as outputs, ExitStack() as stack:
         sinks: list[Sink] = [summary.add]
@@ -148,8 +148,9 @@ def _with_target(settings: Settings, source: Source, start: float) -> Settings:
         return settings.with_values({"target.box": tuple(source.first_box)})
     cause = "the source's box is for frame 0, not for --start" if source.first_box else "no target"
     raise TargetError(
-        f"{cause}; give --box X,Y,W,H, --point X,Y or --nearest, or detector.classes for "
-        "--detections (`info --snapshot frame.png` saves a frame to read pixels from)"
+        f"{cause}; give --box X,Y,W,H, --point X,Y, --nearest or --preset NAME, or "
+        "detector.classes for --detections "
+        "(`info --snapshot frame.png` saves a frame to read pixels from)"
     )
 
 

@@ -42,6 +42,10 @@ class Box:
     def area(self) -> float:
         return self.w * self.h
 
+    def rounded(self) -> Box:
+        """In whole pixels, for people to read."""
+        return Box(*map(round, self))
+
     def scaled(self, factor: float) -> Box:
         """The same centre, with both sides multiplied."""
         return Box.around(*self.centre, self.w * factor, self.h * factor)

@@ -26,6 +26,7 @@ class Health:
         self._name = node.get_fully_qualified_name().lstrip("/")
         self._publisher = node.create_lifecycle_publisher(DiagnosticArray, "/diagnostics", 10)
         self._reported: Result | None = None
+        self._search = ""  # as last logged
         self._unusable = self._overflow = self._jumps = 0  # at the last report
 
     def note(self, result: Result, source: DepthInput) -> None:
@@ -49,6 +50,10 @@ class Health:
 
     def _log_change(self, result: Result) -> None:
         last, logger = self._reported, self._node.get_logger()
+        search = self._session.settings.target.search
+        if search and search != self._search:
+            logger.info(f"Looking for {search}")
+        self._search = search
         if not last or last.track_id != result.track_id:
             if result.reason == PENDING:
                 logger.info(f"Idle: {PENDING}")
@@ -57,7 +62,8 @@ class Health:
                     f"Idle: {result.reason}. To set a target: {set_target_command(self._node)}"
                 )
             else:
-                logger.info(f"Following target {result.track_id}: {result.box or result.reason}")
+                where = result.box.rounded() if result.box else result.reason
+                logger.info(f"Following target {result.track_id}: {where}")
 
     def _tracking(self, result: Result, source: DepthInput) -> DiagnosticStatus:
         return self._status(
@@ -116,6 +122,8 @@ class Health:
             level, message = WARN, f"TF: {fault}"
         elif jumps > self._jumps:
             level, message = WARN, f"TF: the pose in {world} jumped, as when odometry is reset"
+        elif not source.flow.received:
+            message = "waiting for the first image"
         elif placement.pose is None:
             cause = f"TF does not join {camera} to {world}" if world else "world_frame is empty"
             message = f"estimates are relative to the camera: {cause}"

@@ -41,10 +41,15 @@ class DepthInput:
     """Subscribes for as long as the node is active.
 
     `on_frame` also gets the steady time at which the image came. It may raise `FrameError`.
+    If it does not, `on_counted` follows, once that frame is in this input's figures.
     """
 
     def __init__(
-        self, node: Node, settings: Settings, on_frame: Callable[[Header, DepthFrame, float], Tick]
+        self,
+        node: Node,
+        settings: Settings,
+        on_frame: Callable[[Header, DepthFrame, float], Tick],
+        on_counted: Callable[[], None],
     ) -> None:
         self.topic = node.resolve_topic_name(settings.depth_topic)
         self.middleware = get_rmw_implementation_identifier()
@@ -58,6 +63,7 @@ class DepthInput:
         self._node = node
         self._log = QuietLog(node)
         self._on_frame = on_frame
+        self._on_counted = on_counted
         self._calibrations = Calibrations(self.topic)
         self._scale = settings.input.depth_scale
         self._keeps_all = settings.input.queue == "all"
@@ -140,6 +146,7 @@ class DepthInput:
             self.header, self.is_faulty, self.silence = header, False, 0.0
             self.placement = arrival.placement
             self.tf_fault = arrival.placement.fault or self.tf_fault
+            self._on_counted()
 
     def _decode(self, arrival: Arrival) -> DepthFrame:
         image, _, placement = arrival

@@ -57,7 +57,7 @@ class TrackerNode(SturdyLifecycleNode):
         self._targets.listen()
         undo.callback(self._targets.stop_listening)
         self._input = undo.enter_context(
-            closing(DepthInput(self, self._session.settings, self._on_frame))
+            closing(DepthInput(self, self._session.settings, self._on_frame, self._on_counted))
         )
         self._detector = undo.enter_context(
             closing(DetectorInput(self, self._session, self._input.tf_tree))
@@ -82,9 +82,11 @@ class TrackerNode(SturdyLifecycleNode):
             raise FrameError(REPEATED)
         results = session.results
         self._publish(header, results)
-        self._health.note(results[0], self._input)
         self._output.publish_debug_image(header, frame, results)
         return session.tick
+
+    def _on_counted(self) -> None:
+        self._health.note(self._session.result, self._input)
 
     def _publish(self, header: Header, results: list[Result]) -> None:
         self._output.publish(header, results, self._session.settings, self._session.camera_pose)

@@ -93,6 +93,8 @@ def _open_images(folder: Path, reading: Reading, pattern: str = "") -> Source:
     wanted = pattern.lower().replace("[", "[[]") or "*"
     paths = [path for path in files_in(folder) if fnmatchcase(path.name.lower(), wanted)]
     if not any(path.name.lower().endswith(IMAGE_SUFFIXES) for path in paths):
+        if (below := folder / "depth").is_dir() and files_in(below, IMAGE_SUFFIXES):
+            raise SourceError(f"the images of {folder} are in a subfolder; give {below / pattern}")
         raise SourceError(
             f"{folder / pattern} holds no recording; give the folder that has the .db3, .mcap, "
             f".png, .tiff or .npy files, {INDEX} or {IMAGE_LIST}"

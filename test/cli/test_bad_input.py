@@ -58,6 +58,8 @@ def files(tmp_path):
         (f"{TRACK} --topic /rgb", "'rgb8' is not depth"),
         (f"{TRACK} --set depth_topic=/other", "no depth on /other"),
         ("track bag", "give --box"),
+        ("track bag", "--preset NAME"),
+        ("track bag --nearest --set target.class_id=persn", "'persn' is taken to mean a person"),
         ("track demo --start 1", "box is for frame 0"),
         ("track bag --box 1,2,3", "4 numbers"),
         ("track bag --box 900,900,50,50 --csv a.csv", "covers 0x0 pixels"),

@@ -147,6 +147,44 @@ def test_bench_fails_on_a_recording_whose_every_frame_is_skipped(command):
     assert run.status == 1 and "every frame was skipped: the image is raw" in run.err
 
 
+def label_with_ids(folder):
+    (folder / "labels.csv").write_text(f"frame,id,x,y,w,h\n0,a,{wall.TARGET}\n1,a,{wall.TARGET}")
+
+
+@pytest.mark.parametrize(("option", "z"), [("", ""), ("--scale 1000", "15.0000")])
+def test_bench_checks_the_unit_when_labels_have_ids(command, option, z):
+    label_with_ids(record(tenths()))
+    assert command(f"bench bag --no-peers {option}").status == 0
+    table = "out/bench/runs/sparse/bag.csv"
+    assert all(column("x", table)) and column("pos_z", table) == [z] * 2
+    assert ("input.depth_scale" in column("reason", table)[0]) == (not z)
+
+
+def test_bench_refuses_disparity_when_labels_have_ids(command):
+    label_with_ids(record([make.raw(wall.raw_disparity(), number) for number in range(2)]))
+    run = command("bench bag --no-peers")
+    assert run.status == 1 and "every frame was skipped: the image is raw" in run.err
+    assert command("bench bag --no-peers --force --set input.check_disparity=false").status == 0
+
+
+@pytest.mark.parametrize("start", ["--box 280,180,80,120", "--nearest"])
+def test_float_millimetres_in_a_folder_name_the_option(command, start):
+    np.save("0.npy", wall.image().astype(np.float32))
+    run = command(f"track . --rate 30 {start}")
+    assert run.status == 1 and "--scale" in run.err
+
+
+def test_images_in_a_subfolder_are_pointed_to(command):
+    Path("walk/depth").mkdir(parents=True)
+    np.save("walk/depth/0.npy", wall.image() / 1000)
+    assert "give walk/depth" in command("info walk").err
+
+
+def test_a_bag_with_no_detector_says_so(command):
+    record(tenths())
+    assert "or any other topic" in command("track bag --detections /boxes").err
+
+
 def test_floats_in_a_wrong_unit_are_not_erased_by_a_conversion(command):
     run = command("convert", record(float_millimetres()), "out", "--format", "ptb")
     assert run.status == 1 and "--scale" in run.err and not Path("out").exists()

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ def test_a_preset_starts_the_track_and_the_users_file_comes_on_top(command, tmp_
     (tmp_path / "robot.yaml").write_text("target.restart_after: 7")
     run = command("track driver --preset driver_face --config robot.yaml --end 1 --csv a.csv")
     assert run.status == 0
+    assert re.search(r"looks for +a head\nfirst box +\d+,\d+,\d+,\d+ on frame", run.out)
     expected = load_settings(PRESETS["driver_face"]).with_values({"target.restart_after": 7})
     assert load_settings(tmp_path / "a.csv.settings.yaml") == expected
 

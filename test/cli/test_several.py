@@ -30,7 +30,7 @@ def last_boxes(path):
 
 def test_a_repeated_box_is_in_the_table_and_in_every_array(command, film, tmp_path):
     run = command(f"track --box {wall.TARGET} --box {wall.OTHER} --csv a.csv --bag out", film)
-    assert run.status == 0
+    assert run.status == 0 and "2; the times below are of track 1" in run.out
     boxes = last_boxes(tmp_path / "a.csv")
     assert boxes["1"].iou(wall.moved(105)) > 0.8 and boxes["2"].iou(wall.OTHER) > 0.8
     bag = Bag(tmp_path / "out", list((tmp_path / "out").glob("*.db3")))
@@ -55,7 +55,7 @@ def test_a_bags_single_box_is_the_target(command, film, tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--detections /yolo", "it has: /box, /boxes"),
+        ("--detections /yolo", "choose with --detections: /box, /boxes"),
         ("--detections /boxes", "detector.classes"),
         ("--detections /box", "set detector.camera_info_topic"),
         ("--detections /box --set detector.camera_info_topic=/rgb", "/colour/camera_info"),
@@ -72,3 +72,7 @@ def test_a_mistake_is_named_and_nothing_is_written(command, film, tmp_path, opti
 
 def test_only_a_bag_has_detections(command):
     assert "is for a bag" in command("track demo --detections /boxes").err
+
+
+def test_the_help_speaks_of_several_targets(command):
+    assert "Follow objects" in command("--help").out

@@ -13,7 +13,7 @@ from depth_tracker_ros.core.settings.presets import PRESETS
 from depth_tracker_ros.core.transforms import Transform
 from depth_tracker_ros.sources.scenes import Scene, Shot, Viewpoint, cabin, person
 from depth_tracker_ros.sources.scenes.warehouse import hall
-from support import clutter
+from support import clutter, wall
 from support.rig import FRAME_ID
 from support.situations import Setup
 
@@ -65,3 +65,18 @@ def test_driver_face_waits_by_an_empty_seat_and_starts_upside_down(rig):
     began = tracker.frames
     assert show(tracker, scene, range(SECOND, 2 * SECOND)).state == "tracking"
     assert tracker.box.iou(scene.label(SECOND + tracker.frames - began - 1).box) > 0.6
+
+
+def test_a_mistyped_class_starts_on_no_object_and_the_log_says_what_is_sought(rig):
+    tracker = rig.connected({"target.nearest": True, "target.class_id": "persn"})
+    tracker.logs("Looking for a person (target.class_id 'persn' is taken to mean a person")
+    assert all(tracker.show().state == "idle" for _ in range(SECOND))
+    assert tracker.set("target.kind", "any").successful
+    assert tracker.show().state == "tracking"
+    tracker.logs("Looking for any object")
+
+
+def test_the_first_box_is_logged_in_whole_pixels(rig):
+    tracker = rig.connected({"target.box": [280.25, 179.75, 80.1, 120.2]})
+    tracker.show()
+    tracker.logs(f"Following target 1: {wall.TARGET}\n")

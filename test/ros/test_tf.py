@@ -139,3 +139,19 @@ def test_while_the_camera_is_silent_the_bounds_grow_and_nothing_is_measured(rig)
     assert track.upper.x - PLATE[0] >= 3 * track.unseen - 0.01
     last = tracker.heard["odometry"][-1]
     assert nanoseconds(last.header.stamp) == odometry(4).stamp
+
+
+def test_the_report_of_a_first_frame_counts_that_frame(rig):
+    tracker = on_cart(rig)
+    before = int(tracker.diagnostics("input")["frames_received"])
+    drive(tracker, range(1))
+    heard = tracker.heard
+    rig.until(lambda: any(report["state"] == "tracking" for report in heard["tracking"]))
+    first = [report["state"] for report in heard["tracking"]].index("tracking")
+    assert heard["tf"][first]["estimate_frame"] == "odom"
+    assert int(heard["input"][first]["frames_received"]) == before + 1
+
+
+def test_tf_is_not_blamed_before_the_first_image(rig):
+    tracker = rig.tracker()
+    assert tracker.diagnostics("tf")["message"] == "waiting for the first image"

@@ -35,6 +35,23 @@ def test_the_kind_follows_the_class_unless_it_is_given(values, sought):
     assert Settings().with_values(values).target.sought == sought
 
 
+@pytest.mark.parametrize(
+    ("sought", "classes"),
+    [
+        ("person", "person.|persn|preson|Persons|per son|person_1|pedestrain|Worker 2|people"),
+        ("person", "\uff50\uff45\uff52\uff53\uff4f\uff4e|p\u0435rson|\u200bperson"),
+        ("head", "fase|fcae|haed|hed|faces|driver_face|driverFace|person's head"),
+        ("any", "target||0|cup|vase|hand|van|pallet|pedestal|surface|fence|headset|bread"),
+    ],
+)
+def test_a_class_that_is_nearly_a_known_one_has_its_kind_and_is_named(sought, classes):
+    for class_id in classes.split("|"):
+        target = TargetSettings(class_id=class_id, nearest=True)
+        assert target.sought == sought, class_id
+        assert (f"{class_id!r} is taken" in target.search) == (sought != "any")
+        assert TargetSettings(class_id=class_id, kind="any").sought == "any"
+
+
 def test_a_plate_is_an_object_but_no_person_or_head_and_the_finder_says_so():
     frames = [wall.frame(index, wall.image()) for index in range(30)]
     assert first_start(frames, TargetSettings())

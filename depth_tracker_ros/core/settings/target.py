@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from ..errors import SettingError
+from .kinds import KIND_OF_CLASS, kind_of_class
 from .schema import Group, setting
-
-KIND_OF_CLASS = {"person": "person", "pedestrian": "person", "face": "head", "head": "head"}
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,8 @@ class TargetSettings(Group):
     )
     kind: str = setting(
         "auto",
-        "What `nearest` takes. `auto` is `person` if `class_id` is person or pedestrian, "
-        "`head` if it is face or head, and otherwise `any`.",
+        "What `nearest` takes. `auto` is `person` if `class_id` reads like person or pedestrian, "
+        "`head` if like face or head, and otherwise `any`.",
         choices=("auto", "any", "person", "head"),
         live=True,
     )
@@ -99,8 +98,26 @@ class TargetSettings(Group):
     @property
     def sought(self) -> str:
         """`kind`, with `auto` resolved."""
-        label = self.class_id.strip().lower()
-        return KIND_OF_CLASS.get(label, "any") if self.kind == "auto" else self.kind
+        return kind_of_class(self.class_id) if self.kind == "auto" else self.kind
+
+    @property
+    def kind_guess(self) -> str:
+        """What to tell the user if `sought` rests on a class that is only like a known one."""
+        if self.kind != "auto" or self.sought == "any" or self.class_id.lower() in KIND_OF_CLASS:
+            return ""
+        return (
+            f"target.class_id {self.class_id!r} is taken to mean a {self.sought}; "
+            "set target.kind if it does not"
+        )
+
+    @property
+    def search(self) -> str:
+        """What `nearest` looks for, in words, or "" if it is off."""
+        if not self.nearest:
+            return ""
+        if self.sought == "any":
+            return "any object (target.kind can ask for a person or a head)"
+        return f"a {self.sought} ({self.kind_guess})" if self.kind_guess else f"a {self.sought}"
 
     @property
     def has_start(self) -> bool:

@@ -25,6 +25,7 @@ STAMP_ERROR = 0.03  # s
 OUT_OF_REACH = 60.0  # squared sigmas
 
 STAYS_WITHIN = 0.3  # sizes, as a sigma
+STAYED = 1.5  # times the chance that it stays, by which fewer come to take its place
 RETURNS, RETURNS_WITHIN = 0.1, 0.7  # chance that a thing is back where it was, and within what
 FLIGHT = 0.4  # m, standard deviation of where an erratic thing turns up
 
@@ -45,6 +46,7 @@ class MotionPrior:
         self._residents = self.company * math.exp(-RARITY) / math.prod(size)
         # Nobody joins it unseen behind something that stands inside the image.
         self._outside = min(2 * track.hiding.outside, 1) if track.hiding else 0.0
+        self._outside *= 1 - STAYED * track.stays  # if it was at rest, it was the camera that left
         exposed = unseen - (1 - self._outside) * max(unseen - ARRIVAL_DELAY, 0) * bool(track.hiding)
         self._arrivals = ARRIVALS * exposed**2 / (ARRIVAL_DELAY + exposed)
 

@@ -16,6 +16,7 @@ from .errors import FrameError
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000  # OpenCV's warps hold coordinates in 16 bits
 MAX_RANGE = 65.5  # m; some sensors write 65535 mm for "no reading"
+WARP_UNIT = 1 / 512  # px
 ROTATION_TOLERANCE = 0.02  # a matrix that was typed with two decimals passes
 
 
@@ -44,8 +45,13 @@ def on_grid(
     border: tuple[float] = (0,),
 ) -> np.ndarray:
     """The pixels nearest to the centres of `size` (columns, rows) cells, each `step` large."""
-    (left, top), (across, down) = corner, step
-    to_image = np.array([[across, 0, left + (across - 1) / 2], [0, down, top + (down - 1) / 2]])
+    # OpenCV 4 warps in fixed point and 5 in floats. These figures are exact in both, with no ties.
+    across, down = (round(length / WARP_UNIT) * WARP_UNIT for length in step)
+    u, v = (
+        (round((start + (length - 1) / 2) / WARP_UNIT) + 1 / 2) * WARP_UNIT
+        for start, length in zip(corner, step, strict=True)
+    )
+    to_image = np.array([[across, 0, u], [0, down, v]])
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, to_image, size, flags=flags, borderValue=border)
 

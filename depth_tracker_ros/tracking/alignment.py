@@ -117,7 +117,10 @@ class Scan:
         inside = (column > 0) & (column < COLUMNS - 1) & (row > 0) & (row < ROWS - 1)
         seen: np.ndarray = np.zeros((len(motions), 0, 3))
         if len(points):
-            seen = cv2.remap(self._image, column, row, cv2.INTER_LINEAR)
+            # OpenCV 4 and 5 interpolate alike only between fixed-point coordinates.
+            seen = cv2.remap(
+                self._image, *cv2.convertMaps(column, row, cv2.CV_16SC2), cv2.INTER_LINEAR
+            )
         return moved, seen, seen[..., 0] - moved[:, 3], inside
 
     def _gauss_newton_step(self, earlier: Scan, motion: np.ndarray, tolerance: float) -> np.ndarray:

@@ -16,6 +16,7 @@ from .track import Track
 
 PLACING_ERROR = 0.1, 0.14, 0.14  # share of the side, the side and the thickness
 HOPELESS = -3.0  # log odds of a sighting that is not worth offering
+EXPECTED = 2.0  # least log prior for what a target leaves of a body, which may be only its limb
 HEAVY_TAIL = -1.0  # log prior below which the claim of one that is followed falls twice as fast
 GAP = 0.25  # s unseen, after which it is no longer certain who is who
 RUN = 3.0  # m/s
@@ -56,7 +57,8 @@ class Bystander:
             if nats < HOPELESS:
                 continue
             point = self._centre(view, body)
-            if (prior := self._log_prior(point)) + nats > HOPELESS:
+            prior = self._log_prior(point)
+            if prior + nats > HOPELESS and (prior > EXPECTED or not body.is_rest):
                 yield Sighting(
                     track, Window(body.place, body.size), point, prior, nats, body, True, eta
                 )

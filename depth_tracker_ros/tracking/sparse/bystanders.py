@@ -25,7 +25,7 @@ SOME_SURFACE = 0.1  # share of a silhouette that must hold a surface, for it to 
 
 SURE = 8.0  # log odds of a sighting that cannot be of something else
 YOUNG, FIRST_IMPRESSION = 0.4, 0.15  # s in which a newcomer's suspicion is weighed, and fades
-LEAST_SUSPICION, MOST_SUSPICION = 1e-4, 20.0  # odds
+LEAST_SUSPICION, MOST_SUSPICION = 1e-3, 20.0  # odds
 SUSPECT, COMPANY_MEMORY = 0.02, 3.0  # odds, and s
 WALKING, ALIKE = 0.4, 2.0  # m/s and ratio of areas, of someone who counts as a crowd
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from ..bodies import Body
 from ..view import View
 from . import evidence
 from .bystander import WELL_SEEN
@@ -14,6 +15,7 @@ from .target import Target
 
 SMALLEST, LARGEST, LONGEST = 0.25, 2.0, 3.0  # times the target's side squared, squared, and itself
 REACH = 3.0  # sides of a target; twice that if it is unseen
+LADEN = 1.6  # times its area: a target with what it may carry
 
 UNLIKE, HOPELESS = 0.55, -8.0  # likeness below the target's usual, and nats, that are no threat
 DOUBTFUL = 0.25  # likeness below the usual at which a sighting may not be the target
@@ -31,7 +33,9 @@ def bodies_near(view: View, target: Target) -> Iterator[Sighting]:
         point = view.point(body.place)
         is_near = math.dist(point, track.filter.position) < REACH * side * (1 if target.seen else 2)
         # What is cut on both sides is background, seen through a gap.
-        if is_near and not all(body.cuts.edges[1 - view.upright]):
+        if is_near and not (
+            all(body.cuts.edges[1 - view.upright]) or _is_piece(target, body, point)
+        ):
             yield Sighting(track, Window(body.place, body.size), point, 0, 0, body, True)
 
 
@@ -47,6 +51,14 @@ def lookalikes(view: View, target: Target, found: list[Sighting]) -> Iterator[Si
             continue
         if not (seen and _may_be_the_target(view, seen, sighting, appearance.usual - DOUBTFUL)):
             yield sighting
+
+
+def _is_piece(target: Target, body: Body, point: list[float]) -> bool:
+    """Someone who stoops parts into legs and trunk, which together are no larger than usual."""
+    if not ((seen := target.seen) and seen.body):
+        return False
+    extent, distance = target.track.extent, math.dist(point, seen.point)
+    return distance < extent.side and body.area + seen.body.area < LADEN * extent.area
 
 
 def _may_be_the_target(view: View, seen: Sighting, other: Sighting, doubtful: float) -> bool:

@@ -53,8 +53,10 @@ class Silhouette:
         rows, columns = self._grid.shape
         weights = self._weights.reshape(rows, columns)
         credit = cv2.matchTemplate(self._credit(view), weights, cv2.TM_CCORR)
-        sums = cv2.boxFilter(view.surface, -1, (columns, rows), anchor=(0, 0), normalize=False)
-        return credit + SPILL / self.area * sums[: len(credit), : credit.shape[1]] - 1
+        table = cv2.integral(view.surface, sdepth=cv2.CV_64F)
+        strips = table[rows:] - table[:-rows]
+        sums = (strips[:, columns:] - strips[:, :-columns]).astype(np.float32)
+        return credit + SPILL / self.area * sums - 1
 
     def learn(self, layers: Layers, rate: float, anchor_rate: float = 0.0) -> None:
         if self._unseen.any():

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from ...core.frame import MAX_RANGE
 from ...core.settings.tracking import SparseSettings
 from ..cells import FRAME_EDGE
 from ..sparse_model import SparseModel
@@ -90,7 +91,7 @@ class Appearance:
         # and a cup's is high and steady; judging by them makes confidence comparable.
         self.usual, self.spread = FIRST_LIKENESS, FIRST_SPREAD
         self.residual = settings.model_weight * FIRST_RESIDUAL
-        self.protrusion = np.nan_to_num(self._protrusion(first)).item()
+        self.protrusion = np.nan_to_num(self._protrusion(depth[0], first)).item()
         self.is_backed = bool(first.surface @ self._margin > 2 * SPILLING)  # by a wall on its layer
         self._learned, self._since_sample = 0, SAMPLE_PERIOD
 
@@ -159,7 +160,9 @@ class Appearance:
                 * inside.odd
                 / max(1 - inside.nearer, 1 / len(self._inside)),
                 framed=margin.nearer - margin.outside,
-                protrusion=self._protrusion(row) if margin.surface > SPILLING else math.inf,
+                protrusion=self._protrusion(depth[i], row)
+                if margin.surface > SPILLING
+                else math.inf,
             )
             looks.append(look)
         return looks
@@ -204,12 +207,11 @@ class Appearance:
         score -= self._settings.model_weight * oddness * showing
         return showing, score / max(showing, LEAST_SHOWING)
 
-    def _protrusion(self, layers: Layers) -> float:
+    def _protrusion(self, depth: np.ndarray, layers: Layers) -> float:
         """The margin's mean relief less the silhouette's. Opposite cells pair: a plane has 0."""
         relief = np.where(layers.holes, np.float32(1), layers.relief)
-        usable = ~(layers.nearer | layers.nearer[::-1]) * np.array(
-            [self._margin, self.silhouette.share]
-        )
+        unknown = layers.nearer | (depth == np.float32(MAX_RANGE))  # a cover, or the ground
+        usable = ~(unknown | unknown[::-1]) * np.array([self._margin, self.silhouette.share])
         support = usable.sum(axis=1)
         if support.min() < SUPPORT:
             return math.nan

@@ -17,6 +17,7 @@ TAIL, MORE = 0.18, 0.1  # a box holds a body's bulk by these quantiles, and this
 RIM = 0.5  # cells that a sensor loses along an outline
 TIGHT = 0.12  # log ratio by which a first box may be smaller and still mean the whole body
 MOST_SLIMMING = 0.18  # log ratio; beyond it a body is wider than its first box because it turned
+FEET = 0.1  # log ratio by which it may be taller, for what was taken away with the floor
 ARMS = 0.35  # of the first box's height: the width up to which it is taken to allow for limbs
 WIDENING = 0.85  # share of that allowance that is granted
 SIDEWAYS, HAIR = 0.4, 0.8  # shares of the first box's overhang that are kept: level, and on top
@@ -65,12 +66,11 @@ class Framing:
         """The log ratio by which the first box changes a `bulk` of so many metres."""
         is_upright, given = axis == view.upright, self._size[axis]
         if given > bulk:
-            width = min(given, ARMS * self._size[view.upright])
-            return (
-                0
-                if is_upright or any(body.cuts.edges[axis])
-                else WIDENING * max(math.log(width / bulk), 0)
-            )
+            if any(body.cuts.edges[axis]):
+                return 0.0
+            if is_upright:
+                return min(math.log(given / bulk), FEET)
+            return WIDENING * max(math.log(min(given, ARMS * self._size[view.upright]) / bulk), 0)
         if self._is_open[axis]:  # the first box could hold only a part
             return 0.0
         shortfall = min(math.log(given / bulk) + TIGHT, 0)

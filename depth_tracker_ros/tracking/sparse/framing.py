@@ -13,9 +13,10 @@ from .extent import Fit
 from .first_box import open_sides
 from .grid import Window
 
-TAIL, MORE = 0.18, 0.1  # a box holds a body's bulk by these quantiles, and this share more
+TAILS = 0.21, 0.18  # quantiles that bound a body's bulk: level, where arms stick out, and upright
+MORE = 0.1  # share of that bulk which its box adds on each side
 RIM = 0.5  # cells that a sensor loses along an outline
-TIGHT = 0.12  # log ratio by which a first box may be smaller and still mean the whole body
+TIGHT = 0.08  # log ratio by which a first box may be smaller and still mean the whole body
 MOST_SLIMMING = 0.18  # log ratio; beyond it a body is wider than its first box because it turned
 FEET = 0.1  # log ratio by which it may be taller, for what was taken away with the floor
 ARMS = 0.35  # of the first box's height: the width up to which it is taken to allow for limbs
@@ -78,7 +79,7 @@ class Framing:
 
 
 def _bulk(view: View, body: Body, axis: int) -> Pair:
-    (low, high), (first, last) = body.span(axis, TAIL), body.bounds[axis]
+    (low, high), (first, last) = body.span(axis, TAILS[axis == view.upright]), body.bounds[axis]
     more, rim = MORE * (high - low), RIM * view.cells.size[axis]
     return max(low - more, first - rim), min(high + more, last + rim)
 

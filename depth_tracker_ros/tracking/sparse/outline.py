@@ -14,7 +14,6 @@ from .layers import Layers
 OUTWARD = np.array([-1, -1, 1, 1])  # edges are left, top, right, bottom, in cells
 TAIL = 0.04  # share of the surface that may lie beyond each edge
 SMOOTHING = 0.1  # s
-GROWTH = 0.8  # what is added to the outline may be a neighbour; what is gone is surely gone
 LOOSE = 0.1  # share of the target by which a first box may stand off; half of any more is given up
 
 
@@ -33,8 +32,7 @@ class Outline:
     def fitted(self, layers: Layers, mask: np.ndarray, elapsed: float) -> np.ndarray:
         """The whole target's next edges. Where the camera cannot tell, `mask` stands in."""
         surface = self._solid(layers) + mask * (layers.holes | layers.nearer)
-        change = self._extent(surface) - self._first
-        goal = self._resting + np.where(change * OUTWARD > 0, GROWTH * change, change)
+        goal = self._resting + self._extent(surface) - self._first
         return goal + math.exp(-elapsed / SMOOTHING) * (self.edges - goal)
 
     def uncovered(self, edges: np.ndarray, mask: np.ndarray, covered: np.ndarray) -> np.ndarray:

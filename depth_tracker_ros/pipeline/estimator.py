@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -15,7 +16,7 @@ PROCESS_NOISE = 0.15, 0.15, 0.01  # m²/s³ of a steady walker along x, y and z;
 FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
 JITTER = 0.4, 0.4, 2.0  # times a measurement's sigma, from frame to frame; feet come and go
 COVER = 0.5  # share of what is covered that may be misplaced
-BIAS = 0.15  # times a measurement's sigma that lasts, so that no filter removes it
+REST_TIME, AT_REST = 1.0, 0.8  # s and sigmas: a target that stays so near one spot does not move
 SURE = 4.0  # sigmas that bound a measurement's error
 DRIFT_BOUND = 5.0  # times the odometry's likely drift
 
@@ -41,22 +42,27 @@ class Estimator:
         """
         rows, (x, y, z), (sx, sy, sz) = self._odometry.pose.tolist()[:3], position, sigma
         self._measured = [a * x + b * y + c * z + origin for a, b, c, origin in rows]
-        self._variance = [(a * sx) ** 2 + (b * sy) ** 2 + (c * sz) ** 2 for a, b, c, _ in rows]
+        variance = [(a * sx) ** 2 + (b * sy) ** 2 + (c * sz) ** 2 for a, b, c, _ in rows]
         self._error, self._range, self._drift = SURE * max(sigma), position[2], self._odometry.drift
-        R = [
-            j * j * var + (COVER * covered) ** 2
-            for j, var in zip(JITTER, self._variance, strict=True)
-        ]
+        R = [j * j * var + (COVER * covered) ** 2 for j, var in zip(JITTER, variance, strict=True)]
         if self._filter:
+            rate = -math.expm1(-min(self._filter.unseen, REST_TIME / 10) / REST_TIME)
             self._filter.update(self._measured, R)
+            now = self._filter.position
+            self._spot = [a + rate * (b - a) for a, b in zip(self._spot, now, strict=True)]
         else:
             self._filter = KalmanFilter(self._measured, R, PROCESS_NOISE, FIRST_SPEED)
+            self._spot = self._measured  # the mean position of late
+        # A filter that is quick enough for a walker reads a wavering outline as speed.
+        strayed = math.dist(self._filter.position, self._spot) / (AT_REST * math.hypot(*sigma))
+        self._moving = -math.expm1(-(strayed**4) / 2)
 
     def estimate(self, frame: DepthFrame, max_speed: float) -> Estimate | None:
         if not (self._filter and frame.calibration):
             return None
         odometry, unseen = self._odometry, self._filter.unseen
-        motion = np.array([self._filter.position, self._filter.velocity, self._measured])
+        velocity = [self._moving * speed for speed in self._filter.velocity]
+        motion = np.array([self._filter.position, velocity, self._measured])
         if frame.pose is None or odometry.anchor is None:
             to_world = odometry.pose
             motion[1] -= odometry.velocity
@@ -82,8 +88,8 @@ class Estimator:
 
     def _covariance(self, motion: KalmanFilter, rotation: np.ndarray, drift: float) -> np.ndarray:
         P, both = np.zeros((2, 6, 6))
-        for i, (axis, variance) in enumerate(zip(motion.axes, self._variance, strict=True)):
-            P[i, i], P[i + 3, i + 3] = axis.Pxx + BIAS**2 * variance + drift**2, axis.Pvv
+        for i, axis in enumerate(motion.axes):
+            P[i, i], P[i + 3, i + 3] = axis.Pxx + drift**2, axis.Pvv
             P[i, i + 3] = P[i + 3, i] = axis.Pxv
         both[:3, :3] = both[3:, 3:] = rotation
         return both.T @ P @ both

@@ -18,9 +18,11 @@ from .target import UNSEEN, Target
 from .track import Track
 
 HOPELESS = -8.0  # log prior that no likeness could overcome
+UNLIKELY = -3.0  # nats of evidence that need no further check
 STIFFNESS = 0.7, 0.3  # how far a body's patch keeps the target's size: followed, and lost
 OWN = 0.65  # share of the surface in its window that a body must hold, not to be a fragment
 ONE_THING = 1.2  # times the target's window, under which a body has no room for a second thing
+VAST, EMBEDDED = 5.0, 2.0  # times its area, and nats: what stands free seldom returns in furniture
 LOOKS_ALIKE, STROLL, GAMMA_SHAPE = 2.5, 1.0, 0.12  # nats; m/s of a known track; a vague prior
 JUST_FREE = 0.7  # least freedom of a target that was a whole body when last seen
 
@@ -48,7 +50,7 @@ def sight(
         else:
             sightings.append(weigh(view, target, look.window, None, look))
     if lost and target.freedom > 1 / 2:
-        _charge_small_bodies(view, target, sightings)
+        _charge_for_bodies(view, target, sightings)
     return sightings
 
 
@@ -68,7 +70,7 @@ def weigh(
         nats += evidence.of_size(misfit, is_strict=lost or appearance.rigidity > 1 / 2)
     elif look and eta <= UNSEEN:
         nats = evidence.of_silhouette(appearance, look, lost)
-    if look and target.state is State.LOST and min(prior, nats) > HOPELESS:
+    if look and target.state is State.LOST and prior > HOPELESS and nats > UNLIKELY:
         radius = track.extent.radius(window.place[2])
         prior += target.scenery.evidence(view, appearance.grid, look, radius)
     body = (
@@ -103,8 +105,8 @@ def _stiffened(window: Window, target: Target, lost: bool) -> Window:
     return Window(window.place, size)
 
 
-def _charge_small_bodies(view: View, target: Target, sightings: list[Sighting]) -> None:
-    """A silhouette may fit on a body that is too small or too low to be the target."""
+def _charge_for_bodies(view: View, target: Target, sightings: list[Sighting]) -> None:
+    """A silhouette may fit on a body that is too small or low to be the target, or on a vast one."""
     room = ONE_THING * math.prod(target.track.extent.size)
     small = {
         s.fit.body.label: s.fit for s in sightings if s.fit and math.prod(s.window.size) < room
@@ -116,6 +118,8 @@ def _charge_small_bodies(view: View, target: Target, sightings: list[Sighting]) 
                 _misfit(view, target, fit) if fit else target.stature.shortfall(view, sighting.body)
             )
             sighting.evidence += evidence.of_size(misfit, is_strict=True)
+            if sighting.body.area > VAST * target.track.extent.area:
+                sighting.evidence -= EMBEDDED * target.freedom
 
 
 def _misfit(view: View, target: Target, fit: Fit) -> float:

@@ -14,6 +14,7 @@ from .track import Track
 
 ROUNDS = 5  # of belief propagation
 PREFER_BODY = 2.0  # nats by which a silhouette must beat the whole body that it is on
+SCENERY = -4.0  # nats
 PLAUSIBLE = 0.02  # least probability of a pairing that is made
 CLAIMED = 0.6  # probability that a thing is one of the tracks, from which it is no newcomer
 
@@ -29,7 +30,9 @@ class Assignment:
         self._best: dict[Pairing, Sighting] = {}
         self._odds: dict[Pairing, float] = defaultdict(float)
         self._evidence: dict[Pairing, float] = defaultdict(lambda: IMPOSSIBLE)
-        for sighting in sorted(sightings, key=lambda s: -s.log_odds - PREFER_BODY * s.is_whole):
+        for sighting in sorted(
+            sightings, key=lambda s: -s.log_odds - PREFER_BODY * s.is_whole - s.preference
+        ):
             self._enter(sighting)
         self._inherit_suspicion()
         self.chances = marginals(self._odds)
@@ -47,6 +50,12 @@ class Assignment:
     def odds(self, track: Track, sighting: Sighting) -> float:
         """Of the track's own claim to what is sighted."""
         return self._odds.get((track, self._thing(sighting)), 0.0)
+
+    def is_scenery(self, track: Track, sighting: Sighting) -> bool:
+        """Whether what is sighted stood there already when the track was last seen."""
+        thing = self._thing(sighting)
+        own = [s for s, other in self.things.items() if s.track is track and other == thing]
+        return any(s.unmoved < SCENERY for s in own)
 
     def is_claimed(self, sighting: Sighting) -> bool:
         thing = self._thing(sighting)

@@ -182,7 +182,11 @@ def _follow(
     track, age = bystander.track, view.time - bystander.track.born
     is_unsure = bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
     for unseen in (t.track for t in targets if not t.seen and track not in t.track.behind):
-        if age < YOUNG and track.born > unseen.home_view.time and unseen in track.suspicion:
+        if unseen in track.suspicion and assignment.is_scenery(unseen, sighting):
+            bystander.stood_at = sighting.point
+        if bystander.is_scenery:
+            track.suspicion.pop(unseen, None)
+        elif age < YOUNG and track.born > unseen.home_view.time and unseen in track.suspicion:
             # Its first sliver may have misplaced it. But waiting must not improve its odds.
             odds = assignment.prior_odds(unseen, sighting, ignored=track)
             _suspect(track, unseen, odds * math.exp(-age / FIRST_IMPRESSION))

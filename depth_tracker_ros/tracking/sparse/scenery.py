@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..cells import FRAME_EDGE
 from ..view import View
 from .appearance import Look
 from .grid import Grid, Window
@@ -11,6 +12,7 @@ from .grid import Grid, Window
 UNMOVED = 0.4  # radii
 RULED_OUT = 6.0  # nats against a sighting that is wholly scenery
 SHARES = 0.4, 0.8  # of a sighting that has not moved, between which it comes to be ruled out
+LEAST_SHOWN = 0.25  # of a sighting; those shares are of what showed, or of this much
 STRIDE = 3  # cells
 
 
@@ -27,6 +29,10 @@ class Scenery:
         then = self._view.places(view.points(np.array([u, v, look.depth]).T[cells]))
         box = self._target.box(self._view)
         is_target = np.abs(then - self._target.place) < (box.w / 2, box.h / 2, 2 * radius)
-        change = np.abs(self._cells.depth_at(then[None])[0] - then[:, 2])
-        unmoved = np.count_nonzero((change < UNMOVED * radius) & ~is_target.all(axis=1))
-        return -RULED_OUT * float(np.interp(unmoved / len(cells), SHARES, (0, 1)))
+        seen, is_other = self._cells.depth_at(then[None])[0], ~is_target.all(axis=1)
+        behind = (then[:, 2] - seen) / (UNMOVED * radius)
+        unmoved = np.count_nonzero((np.abs(behind) < 1) & is_other)
+        # Most of a headrest was hidden, but its rim showed, and is where it was.
+        hidden = np.count_nonzero((behind >= 1) & (seen != np.float32(FRAME_EDGE)) & is_other)
+        share = unmoved / max(len(cells) - hidden, LEAST_SHOWN * len(cells))
+        return -RULED_OUT * float(np.interp(share, SHARES, (0, 1)))

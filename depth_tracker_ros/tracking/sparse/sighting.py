@@ -29,6 +29,8 @@ class Sighting:
     eta: float = 0.0
     fit: Fit | None = None
     look: Look | None = None
+    unmoved: float = 0.0  # nats of the log prior that are against it for being scenery
+    preference: float = 0.0  # nats for it among the sightings of one thing, as the best placed
 
     @property
     def log_odds(self) -> float:

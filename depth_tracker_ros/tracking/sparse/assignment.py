@@ -51,11 +51,12 @@ class Assignment:
         """Of the track's own claim to what is sighted."""
         return self._odds.get((track, self._thing(sighting)), 0.0)
 
-    def is_scenery(self, track: Track, sighting: Sighting) -> bool:
-        """Whether what is sighted stood there already when the track was last seen."""
+    def is_scenery(self, track: Track, sighting: Sighting) -> bool | None:
+        """Whether it stood there already when the track was last seen; None if that cannot be told."""
         thing = self._thing(sighting)
-        own = [s for s, other in self.things.items() if s.track is track and other == thing]
-        return any(s.unmoved < SCENERY for s in own)
+        own = (s for s, other in self.things.items() if s.track is track and other == thing)
+        told = [s.unmoved for s in own if s.unmoved is not None]
+        return max(told) < SCENERY if told and (max(told) < SCENERY or not max(told)) else None
 
     def is_claimed(self, sighting: Sighting) -> bool:
         thing = self._thing(sighting)
@@ -97,7 +98,7 @@ class Assignment:
         totals = _totals(self._odds, 0)
         for (track, thing), odds in list(self._odds.items()):
             for suspect, suspicion in track.suspicion.items():
-                if (suspect, thing) in self._odds:
+                if (suspect, thing) in self._odds and not track.is_scenery:
                     claim = suspicion * odds / (1 + totals[track] - odds)
                     self._odds[suspect, thing] += claim * math.exp(self._evidence[suspect, thing])
 

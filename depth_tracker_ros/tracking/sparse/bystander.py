@@ -41,13 +41,7 @@ class Bystander:
         self.track.is_free, self.is_missing = sighting.is_whole, False
         area = sighting.whole.area if sighting.whole else FILL * math.prod(sighting.window.size)
         self.area = self.whole_area = area  # m² that last showed, and lately at most
-        self.stood_at: list[float] | None = None  # where it was found to be scenery
         self._likeness = sighting.look.likeness if sighting.look else None  # to the target
-
-    @property
-    def is_scenery(self) -> bool:
-        track, spot = self.track, self.stood_at
-        return bool(spot and math.dist(track.filter.position, spot) < track.extent.side)
 
     def among_bodies(self, view: View, bodies: Iterable[Body]) -> Iterator[Sighting]:
         track, least, most = self.track, *sorted((self.area, self.whole_area))

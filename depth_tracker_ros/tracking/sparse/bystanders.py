@@ -46,6 +46,7 @@ class Bystanders:
         """Nobody is suspected of being it."""
         for bystander in self.known:
             bystander.track.suspicion.pop(target.track, None)
+            bystander.track.is_scenery = False
 
     def give_way(self, view: View, new: Track) -> None:
         """Whoever was followed on a new target's spot is that target, and no rival to it."""
@@ -182,11 +183,9 @@ def _follow(
     track, age = bystander.track, view.time - bystander.track.born
     is_unsure = bystander.is_missing or view.elapsed > GAP or sighting.log_odds < SURE
     for unseen in (t.track for t in targets if not t.seen and track not in t.track.behind):
-        if unseen in track.suspicion and assignment.is_scenery(unseen, sighting):
-            bystander.stood_at = sighting.point
-        if bystander.is_scenery:
-            track.suspicion.pop(unseen, None)
-        elif age < YOUNG and track.born > unseen.home_view.time and unseen in track.suspicion:
+        if (is_scenery := assignment.is_scenery(unseen, sighting)) is not None:
+            track.is_scenery = is_scenery
+        if age < YOUNG and track.born > unseen.home_view.time and unseen in track.suspicion:
             # Its first sliver may have misplaced it. But waiting must not improve its odds.
             odds = assignment.prior_odds(unseen, sighting, ignored=track)
             _suspect(track, unseen, odds * math.exp(-age / FIRST_IMPRESSION))

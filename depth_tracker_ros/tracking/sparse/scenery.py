@@ -20,11 +20,14 @@ class Scenery:
     def __init__(self, view: View, target: Window) -> None:
         self._view, self._cells, self._target = view, view.whole, target
 
-    def evidence(self, view: View, grid: Grid, look: Look, radius: float) -> float:
-        """0 or less. Where the camera has moved by more than it knows, nothing matches."""
+    def evidence(self, view: View, grid: Grid, look: Look, radius: float) -> float | None:
+        """0 or less, or None if too little of the place showed to say that anything has changed.
+
+        Where the camera has moved by more than it knows, nothing matches.
+        """
         cells = np.flatnonzero(look.layers.surface * grid.inside > 1 / 2)[::STRIDE]
         if not len(cells):
-            return 0.0
+            return None
         (u,), (v,) = grid.pixels(view, [look.window])
         then = self._view.places(view.points(np.array([u, v, look.depth]).T[cells]))
         box = self._target.box(self._view)
@@ -34,5 +37,6 @@ class Scenery:
         unmoved = np.count_nonzero((np.abs(behind) < 1) & is_other)
         # Most of a headrest was hidden, but its rim showed, and is where it was.
         hidden = np.count_nonzero((behind >= 1) & (seen != np.float32(FRAME_EDGE)) & is_other)
-        share = unmoved / max(len(cells) - hidden, LEAST_SHOWN * len(cells))
-        return -RULED_OUT * float(np.interp(share, SHARES, (0, 1)))
+        shown, least = len(cells) - hidden, LEAST_SHOWN * len(cells)
+        nats = -RULED_OUT * float(np.interp(unmoved / max(shown, least), SHARES, (0, 1)))
+        return nats if nats or shown > least else None

@@ -29,7 +29,7 @@ class Sighting:
     eta: float = 0.0
     fit: Fit | None = None
     look: Look | None = None
-    unmoved: float = 0.0  # nats of the log prior that are against it for being scenery
+    unmoved: float | None = None  # nats in the log prior for being scenery, if that can be told
     preference: float = 0.0  # nats for it among the sightings of one thing, as the best placed
 
     @property

@@ -35,6 +35,7 @@ class Track:
         self.hiding: HidingPlaces | None = None
         self.suspicion: dict[Track, float] = {}  # odds that this is really a target that is lost
         self.behind: list[Track] = []  # those known to be in front of it
+        self.is_scenery = False  # it stood there while a lost target was seen, so it is not that
         self.is_free = False  # whether it was last seen as a whole body
         self.view = self.home_view = view  # now, and when it was last seen
         self.born = view.time

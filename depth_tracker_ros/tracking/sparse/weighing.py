@@ -19,7 +19,7 @@ from .track import Track
 
 HOPELESS = -8.0  # log prior that no likeness could overcome
 UNLIKELY = -3.0  # nats of evidence that need no further check
-PARTED = -6.0  # nats: a rigid thing under cover shows in pieces, which its silhouette joins
+PARTED = -3.0  # nats: a rigid thing under cover shows in pieces, which its silhouette joins
 STIFFNESS = 0.7, 0.3  # how far a body's patch keeps the target's size: followed, and lost
 OWN = 0.65  # share of the surface in its window that a body must hold, not to be a fragment
 ONE_THING = 1.2  # times the target's window, under which a body has no room for a second thing
@@ -71,10 +71,11 @@ def weigh(
         nats += evidence.of_size(misfit, is_strict=lost or appearance.rigidity > 1 / 2)
     elif look and eta <= UNSEEN:
         nats = evidence.of_silhouette(appearance, look, lost)
-    unmoved = 0.0
+    unmoved = None
     if look and target.state is State.LOST and prior > HOPELESS and nats > UNLIKELY:
         radius = track.extent.radius(window.place[2])
         unmoved = target.scenery.evidence(view, appearance.grid, look, radius)
+        prior += unmoved or 0
     body = (
         fit.body if fit else view.bodies.by_label.get(look.label) if look and look.label else None
     )
@@ -84,7 +85,7 @@ def weigh(
         track,
         window,
         point,
-        prior + unmoved,
+        prior,
         nats,
         body,
         bool(fit),

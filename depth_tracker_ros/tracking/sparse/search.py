@@ -67,7 +67,7 @@ class Search:
         places = []
         for x, y in _peaks(reduce(np.maximum, scores), [n // 2 for n in self._grid.cells], count):
             score, dz = max(zip(scores, steps, strict=True), key=lambda pair: pair[0][y, x])
-            right, lower = _summit(score[y], x) - reach[0], _summit(score[:, x], y) - reach[1]
+            right, lower = summit(score[y], x) - reach[0], summit(score[:, x], y) - reach[1]
             places.append((u + right * pixels[0], v + lower * pixels[1], z + dz))
         return places
 
@@ -119,7 +119,7 @@ def _peaks(score: np.ndarray, spacing: list[int], count: int) -> list[tuple[int,
     return peaks
 
 
-def _summit(line: np.ndarray, index: int) -> float:
+def summit(line: np.ndarray, index: int) -> float:
     """A peak's position between cells, from the parabola through it and its neighbours."""
     if not 0 < index < len(line) - 1:
         return index

@@ -15,6 +15,7 @@ from ..view import View
 from .appearance import Appearance, Look
 from .extent import Extent
 from .first_box import first_window, open_sides
+from .glance import Glance
 from .hiding import HidingPlaces
 from .report import Reporter
 from .scenery import Scenery
@@ -28,6 +29,7 @@ UNSEEN = 0.85  # η above which a window is a hiding place and not a sighting
 GLIMPSE_LEAD, GLIMPSE_EVIDENCE = (0.6, 0.9), (-2.0, 0.0)  # of probability, and nats
 RECOGNISED = 1.0  # nats of evidence from which a lost target is fully trusted
 CERTAIN = 0.9  # confidence at which what is around it is taken for scenery
+CALM, CALM_LEAD = 0.6, 0.98  # confidence and lead from which the next frames may be glanced at
 LONGEST_LESSON = 0.25  # s that one look at a body can stand for
 
 LEAST_FILL = 0.5  # of the usual fill of a window, for a first body that is partly covered
@@ -60,6 +62,7 @@ class Target:
         self.doubt = 0.0  # nats of evidence against the last sightings, summed
         self.state, self.was_lost = State.TRACKING, False
         self.seen: Sighting | None = None  # in this frame
+        self.glance: Glance | None = None
         self.recovery: Recovery | None = None
         self._rng, self._strategy = np.random.default_rng(settings.seed), strategy
         self._reporter, self._learned_at = (
@@ -103,7 +106,16 @@ class Target:
             self._move(chosen)
         else:
             self._miss(view, sighting.look if sighting else None)
+        self.glance = None
+        if self.seen and self._is_calm(lead, match):
+            self.glance = Glance(view, self.appearance.grid, self.seen, match)
         return Outcome(self.state, match)
+
+    def _is_calm(self, lead: float, match: Match) -> bool:
+        """Only a rigid thing keeps its box from one full frame to the next."""
+        is_clear = self.state is State.TRACKING and not (self.was_lost or self.track.behind)
+        is_sure = lead > CALM_LEAD and match.confidence > CALM and not self.doubt
+        return is_clear and is_sure and self.appearance.rigidity > 1 / 2
 
     def _is_sure_glimpse(self, sighting: Sighting, lead: float) -> bool:
         """Too little shows to report or to learn, but it tells where the target is."""
@@ -114,7 +126,9 @@ class Target:
     def _move(self, sighting: Sighting) -> None:
         if sighting.fit:
             pliancy = 1 - RIGID * self.appearance.rigidity
-            self.track.extent.learn(sighting.fit, pliancy * self.track.unseen)
+            self.track.extent.learn(
+                sighting.fit, pliancy * max(self.track.unseen, self.track.view.elapsed)
+            )
         self.track.update(sighting.point, sighting.eta)
         self.seen, self.track.is_free = sighting, sighting.is_whole
 

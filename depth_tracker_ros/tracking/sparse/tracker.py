@@ -8,6 +8,7 @@ from itertools import chain
 from typing import ClassVar
 
 from ...core.box import Box
+from ...core.result import State
 from ...core.settings import Settings
 from ..protocol import Hint, Outcome, Recovery
 from ..view import View
@@ -29,12 +30,12 @@ class SparseTracker:
         self._recovery, self.settings = recovery, settings
         self._targets: dict[str, Target] = {}
         self._bystanders = Bystanders(settings.sparse)
-        self._looked_around = -math.inf
+        self._looked_around = self._stepped = -math.inf  # times of the last such frames
 
     def add(self, view: View, box: Box, key: str) -> None:
         self._targets[key] = Target(view, box, self.settings, self._recovery)
         self._bystanders.give_way(view, self._targets[key].track)
-        self._looked_around = -math.inf
+        self._looked_around, self._stepped = -math.inf, view.time
 
     def remove(self, key: str) -> None:
         self._bystanders.forget(self._targets.pop(key))
@@ -48,6 +49,9 @@ class SparseTracker:
         for key, target in self._targets.items():
             target.track.predict(view)
             take_hints(view, target.track, hints[key], self._bystanders.known)
+        if not looks_around and (glanced := self._glance(view)):
+            return glanced
+        view.elapsed, self._stepped = view.time - self._stepped, view.time
         present = attend(view, targets, self._bystanders.known, looks_around)
         self._bystanders.predict(view, present, targets)
         tracks = [target.track for target in targets] + [other.track for other in present]
@@ -70,3 +74,14 @@ class SparseTracker:
         assignment.withdraw([target.track for target in targets if not target.seen])
         self._bystanders.update(view, present, found, assignment)
         return outcomes
+
+    def _glance(self, view: View) -> dict[str, Outcome]:
+        """Nothing, unless every target is calm and has only shifted."""
+        glanced = {}
+        for key, target in self._targets.items():
+            if not (found := target.glance and target.glance.follow(view, target.track.place)):
+                return {}
+            glanced[key] = found
+        for key, (place, match) in glanced.items():
+            self._targets[key].track.update(view.point(place), match.eta or 0)
+        return {key: Outcome(State.TRACKING, match) for key, (_, match) in glanced.items()}

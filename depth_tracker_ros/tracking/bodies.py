@@ -26,22 +26,29 @@ _AROUND = np.ones((2 * SHADOW + 1, 2 * SHADOW + 1), np.uint8)
 Place = tuple[float, float, float]  # u and v in pixels, and depth in metres
 
 
+class _Images(NamedTuple):
+    cells: Cells
+    labels: np.ndarray
+    solid_depth: np.ndarray  # infinite on the ground and in holes
+
+
 class Bodies:
     def __init__(self, cells: Cells, ground: np.ndarray) -> None:
-        self.cells, depth = cells, cells.depth
-        self.solid_depth = np.where((depth > 0) & ~ground, depth, np.float32(np.inf))
+        depth = cells.depth
+        self.solid_depth = solid_depth = np.where((depth > 0) & ~ground, depth, np.float32(np.inf))
         # A cell that lies a step behind a neighbour is left out, which parts the two surfaces.
-        joined = self.solid_depth < cv2.erode(self.solid_depth, _CROSS) + step(depth)
+        joined = solid_depth < cv2.erode(solid_depth, _CROSS) + step(depth)
         _, self.labels, stats, centroids = cv2.connectedComponentsWithStats(
             joined.view(np.uint8), connectivity=4, ltype=cv2.CV_16U
         )
         depth_sums = np.bincount(self.labels.ravel(), depth.ravel())
         self.labels[ground] = GROUND
+        images = _Images(cells, self.labels, solid_depth)
         self.by_label: dict[int, Body] = {}
         for label in (np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= MIN_CELLS) + 1).tolist():
             *rect, count = stats[label].tolist()
             place = *cells.pixel(*centroids[label].tolist()), depth_sums.item(label) / count
-            self.by_label[label] = Body(self, (label,), rect, count, place)
+            self.by_label[label] = Body(images, (label,), rect, count, place)
 
     def __iter__(self) -> Iterator[Body]:
         return iter(self.by_label.values())
@@ -62,19 +69,24 @@ class Body:
     is_rest = False  # whether it is only what another track leaves of a surface
 
     def __init__(
-        self, bodies: Bodies, labels: tuple[int, ...], rect: Sequence[int], count: int, place: Place
+        self,
+        images: _Images,
+        labels: tuple[int, ...],
+        rect: Sequence[int],
+        count: int,
+        place: Place,
     ) -> None:
         """`count` cells with these `labels` lie in `rect` (x, y, w, h), around a `place`."""
-        self._bodies, self._cells, self._rect, self._count = bodies, bodies.cells, rect, count
+        self._images, self._cells, self._rect, self._count = images, images.cells, rect, count
         self.labels, self.label, self.place = labels, labels[0], place
-        across, down = (place[2] * angle for angle in bodies.cells.angles)  # m in a cell
+        across, down = (place[2] * angle for angle in images.cells.angles)  # m in a cell
         self.size = rect[2] * across, rect[3] * down  # m
         self.area = count * across * down  # m²
 
     @cached_property
     def mask(self) -> np.ndarray:
         """Over its rectangle."""
-        return self._crop(self._bodies.labels) == self.label
+        return self._crop(self._images.labels) == self.label
 
     @cached_property
     def bounds(self) -> tuple[Pair, Pair]:
@@ -106,7 +118,7 @@ class Body:
         share = other._count / count
         u, v, z = (a + share * (b - a) for a, b in zip(self.place, other.place, strict=True))
         rect = left, top, right - left, bottom - top
-        whole = Body(self._bodies, self.labels + other.labels, rect, count, (u, v, z))
+        whole = Body(self._images, self.labels + other.labels, rect, count, (u, v, z))
         whole.mask = np.zeros((bottom - top, right - left), bool)
         for piece, (x, y, x_end, y_end) in zip((self, other), corners, strict=True):
             whole.mask[y - top : y_end - top, x - left : x_end - left] |= piece.mask
@@ -121,7 +133,7 @@ class Body:
         x, y, w, h = cv2.boundingRect(mask.view(np.uint8))
         place = self._middle(mask, float(self._crop(self._cells.depth)[mask].mean()))
         rect = self._rect[0] + x, self._rect[1] + y, w, h
-        rest = Body(self._bodies, self.labels, rect, int(count), place)
+        rest = Body(self._images, self.labels, rect, int(count), place)
         rest.mask, rest.is_rest = mask[y : y + h, x : x + w], True
         return rest
 
@@ -130,8 +142,8 @@ class Body:
         cells, (x, y, w, h), z = self._cells, self._rect, self.place[2]
         left, top = max(x - SHADOW, 0), max(y - SHADOW, 0)
         around = np.s_[top : y + h + SHADOW, left : x + w + SHADOW]
-        covers = self._bodies.solid_depth[around] < z - step(z)
-        covers &= self._bodies.labels[around] != self.label
+        covers = self._images.solid_depth[around] < z - step(z)
+        covers &= self._images.labels[around] != self.label
         is_covered = bool(np.count_nonzero(covers))
         rows, columns = cells.depth.shape
         if cells.in_margin[around][0, 0] or cells.in_margin[around][-1, -1]:

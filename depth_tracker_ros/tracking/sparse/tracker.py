@@ -20,7 +20,7 @@ from .measurement import measure
 from .order import keep_order
 from .target import Target
 
-LOOK_AROUND = 0.18  # s between looks at the whole image
+LOOK_AROUND, ALONE = 0.18, 0.45  # s between looks at the whole image: in a crowd, and in none
 
 
 class SparseTracker:
@@ -42,7 +42,9 @@ class SparseTracker:
 
     def step(self, view: View, hints: Mapping[str, Sequence[Hint]]) -> dict[str, Outcome]:
         targets = list(self._targets.values())
-        if looks_around := view.time - self._looked_around >= LOOK_AROUND:
+        company = max(target.track.company for target in targets)
+        period = ALONE + company * (LOOK_AROUND - ALONE)
+        if looks_around := view.time - self._looked_around >= period:
             self._looked_around = view.time
 
         # Predict where each track is, or can be hiding, and attend to that part of the image.

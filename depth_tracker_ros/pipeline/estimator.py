@@ -27,6 +27,7 @@ class Estimator:
     def __init__(self, odometry: Odometry) -> None:
         self._odometry, self._restarts = odometry, odometry.restarts
         self._filter: KalmanFilter | None = None
+        self._spot: list[float] = []  # the mean position of late
 
     def predict(self, elapsed: float) -> None:
         if self._filter:
@@ -52,7 +53,7 @@ class Estimator:
             self._spot = [a + rate * (b - a) for a, b in zip(self._spot, now, strict=True)]
         else:
             self._filter = KalmanFilter(self._measured, R, PROCESS_NOISE, FIRST_SPEED)
-            self._spot = self._measured  # the mean position of late
+            self._spot = self._measured
         # A filter that is quick enough for a walker reads a wavering outline as speed.
         strayed = math.dist(self._filter.position, self._spot) / (AT_REST * math.hypot(*sigma))
         self._moving = -math.expm1(-(strayed**4) / 2)

@@ -118,9 +118,8 @@ class Scan:
         seen: np.ndarray = np.zeros((len(motions), 0, 3))
         if len(points):
             # OpenCV 4 and 5 interpolate alike only between fixed-point coordinates.
-            seen = cv2.remap(
-                self._image, *cv2.convertMaps(column, row, cv2.CV_16SC2), cv2.INTER_LINEAR
-            )
+            whole, fraction = cv2.convertMaps(column, row, cv2.CV_16SC2)
+            seen = cv2.remap(self._image, whole, fraction, cv2.INTER_LINEAR)
         return moved, seen, seen[..., 0] - moved[:, 3], inside
 
     def _gauss_newton_step(self, earlier: Scan, motion: np.ndarray, tolerance: float) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The Python interface."""
 
 import math
+from itertools import cycle, islice
 
 import numpy as np
 import pytest
 
-from depth_tracker_ros import Box, DepthFrame, Settings, State, Tracker
+from depth_tracker_ros import Box, DepthFrame, MultiTracker, Settings, State, Tracker
 from depth_tracker_ros.core.errors import FrameError, SettingError, TargetError
 from support import wall
 
@@ -98,3 +99,20 @@ def test_any_images_at_any_times_give_finite_results(seed, recovery):
         assert 0 <= result.confidence <= 1
         assert 0 <= (result.eta or 0) <= 1
         assert result.box is None or 0 < result.box.area <= width * height
+
+
+def test_an_object_that_has_a_track_keeps_it_when_it_is_added_again():
+    tracker = MultiTracker()
+    first = tracker.add(wall.frame(0), wall.TARGET)
+    assert tracker.add(wall.frame(0), wall.moved(5)).track_id == first.track_id
+    (result,) = tracker.update(wall.frame(1))
+    assert result.state is State.TRACKING
+
+
+@pytest.mark.parametrize(("pixels", "speed"), [((0, 4), 0), (range(0, 180, 3), 3 * 30 * 1.5 / 525)])
+def test_a_wavering_outline_is_no_speed_and_a_slow_drift_is(pixels, speed):
+    tracker, shifts = Tracker(), list(islice(cycle(pixels), 60))
+    tracker.start(wall.frame(0), wall.TARGET)
+    for index, shift in enumerate(shifts, 1):
+        result = tracker.update(wall.frame(index, wall.image(wall.moved(shift))))
+    assert math.hypot(*result.estimate.velocity) == pytest.approx(speed, abs=0.03)

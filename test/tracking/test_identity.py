@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, State, Tracker
-from depth_tracker_ros.sources.scenes import SCENES, Block, Ellipsoid, Plane
+from depth_tracker_ros.sources.scenes import SCENES, Block, Ellipsoid, Plane, Scene
 from support import wall
 from support.stage import ROOM, Step, follow, share_on_target, stage, walk, wrong_times
 
@@ -147,3 +147,12 @@ def test_a_calibration_that_comes_late_keeps_the_track_and_gives_a_position():
         result = tracker.update(replace(wall.frame(index), camera=wide if index > 9 else None))
         assert result.box.iou(wall.TARGET) > 0.9
     assert result.estimate.velocity == pytest.approx((0, 0, 0), abs=0.01)
+
+
+def test_a_headrest_that_comes_into_view_while_an_arm_hides_the_face_is_not_taken():
+    driver = SCENES["driver"]
+    steps = follow(Scene(lambda time, seed: driver.script(488 + time, seed), duration=5))
+    measured = [step for step in steps if step.result.position and step.label.position]
+    assert State.LOST in {step.result.state for step in steps}
+    assert max(step.result.position[2] - step.label.position[2] for step in measured) < 0.1
+    assert steps[-1].overlap > 0.5

@@ -52,7 +52,7 @@ class Assignment:
         return self._odds.get((track, self._thing(sighting)), 0.0)
 
     def is_scenery(self, track: Track, sighting: Sighting) -> bool | None:
-        """Whether it stood there already when the track was last seen; None if that cannot be told."""
+        """Whether it stood there already when the track was last seen. None if unknown."""
         thing = self._thing(sighting)
         own = (s for s, other in self.things.items() if s.track is track and other == thing)
         told = [s.unmoved for s in own if s.unmoved is not None]

@@ -19,6 +19,7 @@ from .sighting import Sighting
 
 MARGIN, REACH = 4, 5  # cells of context, and of shift from the prediction
 DEEP = 1.5  # radii beyond which all that is nearer, or further, looks alike
+COVERED = 0.04  # share of the target that may have gone: a creeping cover can pass for a shift
 CHANGED = 0.2  # mean square change for each of the target's cells, over DEEP²
 
 
@@ -42,7 +43,10 @@ class Glance:
             return None
 
         now = relief[y : y + down + 2 * MARGIN, x : x + across + 2 * MARGIN]
-        on_layer = (np.abs(self._before) < 1) & (np.abs(now) < DEEP)
+        was_on_layer, is_on_layer = np.abs(self._before) < DEEP, np.abs(now) < DEEP
+        if np.count_nonzero(was_on_layer) - np.count_nonzero(is_on_layer) > COVERED * across * down:
+            return None
+        on_layer = was_on_layer & is_on_layer
         receded = cv2.mean(now - self._before, on_layer.view(np.uint8))[0] * self._radius
         box = Window(expected, self._window.size).box(view)
         place = (

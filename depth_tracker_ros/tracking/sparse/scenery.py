@@ -37,6 +37,6 @@ class Scenery:
         unmoved = np.count_nonzero((np.abs(behind) < 1) & is_other)
         # Most of a headrest was hidden, but its rim showed, and is where it was.
         hidden = np.count_nonzero((behind >= 1) & (seen != np.float32(FRAME_EDGE)) & is_other)
-        shown, least = len(cells) - hidden, LEAST_SHOWN * len(cells)
+        shown, least = len(cells) - int(hidden), LEAST_SHOWN * len(cells)
         nats = -RULED_OUT * float(np.interp(unmoved / max(shown, least), SHARES, (0, 1)))
         return nats if nats or shown > least else None

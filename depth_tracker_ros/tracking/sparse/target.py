@@ -89,7 +89,7 @@ class Target:
     ) -> Outcome:
         """Take the `chosen` one of its sightings, if its `chance` is enough, and report."""
         lead = max(2 * chance - 1, 0)  # its probability, less that of all the alternatives
-        sighting, self.was_lost = chosen or next(iter(found), None), self.is_lost(view)
+        sighting, self.was_lost = chosen if lead else next(iter(found), None), self.is_lost(view)
         sureness = lead
         if chosen and self.was_lost:  # however likely the place, it must look like the target
             sureness *= min(max(chosen.evidence / RECOGNISED, 0), 1)

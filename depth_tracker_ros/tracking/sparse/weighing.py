@@ -124,7 +124,7 @@ def _stiffened(window: Window, target: Target, lost: bool) -> Window:
 
 
 def _charge_for_bodies(view: View, target: Target, sightings: list[Sighting]) -> None:
-    """A silhouette may fit on a body that is too small or low to be the target, or on a vast one."""
+    """A silhouette may fit on a body that is too small, too low or too vast to be the target."""
     room = ONE_THING * math.prod(target.track.extent.size)
     small = {
         s.fit.body.label: s.fit for s in sightings if s.fit and math.prod(s.window.size) < room

@@ -12,7 +12,8 @@ from .grid import Grid, Window
 UNMOVED = 0.4  # radii
 RULED_OUT = 6.0  # nats against a sighting that is wholly scenery
 SHARES = 0.4, 0.8  # of a sighting that has not moved, between which it comes to be ruled out
-LEAST_SHOWN = 0.25  # of a sighting; those shares are of what showed, or of this much
+RIM = 0.08  # of a sighting; those shares are of the part that showed, or of this much
+TELLING = 0.25  # of a sighting that must have showed, to tell that it is new
 STRIDE = 3  # cells
 
 
@@ -37,6 +38,6 @@ class Scenery:
         unmoved = np.count_nonzero((np.abs(behind) < 1) & is_other)
         # Most of a headrest was hidden, but its rim showed, and is where it was.
         hidden = np.count_nonzero((behind >= 1) & (seen != np.float32(FRAME_EDGE)) & is_other)
-        shown, least = len(cells) - int(hidden), LEAST_SHOWN * len(cells)
-        nats = -RULED_OUT * float(np.interp(unmoved / max(shown, least), SHARES, (0, 1)))
-        return nats if nats or shown > least else None
+        shown = len(cells) - int(hidden)
+        nats = -RULED_OUT * float(np.interp(unmoved / max(shown, RIM * len(cells)), SHARES, (0, 1)))
+        return nats if nats or shown > TELLING * len(cells) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -89,7 +90,7 @@ class Target:
     ) -> Outcome:
         """Take the `chosen` one of its sightings, if its `chance` is enough, and report."""
         lead = max(2 * chance - 1, 0)  # its probability, less that of all the alternatives
-        sighting, self.was_lost = chosen if lead else next(iter(found), None), self.is_lost(view)
+        sighting, self.was_lost = chosen or next(iter(found), None), self.is_lost(view)
         sureness = lead
         if chosen and self.was_lost:  # however likely the place, it must look like the target
             sureness *= min(max(chosen.evidence / RECOGNISED, 0), 1)
@@ -106,6 +107,7 @@ class Target:
             self._move(chosen)
         else:
             self._miss(view, sighting.look if sighting else None)
+            match = replace(match, eta=found[0].eta) if found else match  # where it is expected
         self.glance = None
         if self.seen and self._is_calm(lead, match):
             self.glance = Glance(view, self.appearance.grid, self.seen, match)

@@ -22,7 +22,7 @@ def twelve(real_data, **changes):
 
 def test_the_default_on_all_sequences(real_data):
     scores = accuracy(twelve(real_data))
-    assert scores.success >= 0.87
+    assert scores.success >= 0.88
     assert scores.wrong <= 0.01
 
 
@@ -35,11 +35,11 @@ def test_the_default_in_a_mirror_from_a_careless_box(real_data):
 @pytest.mark.parametrize(
     ("condition", "least_success", "most_wrong"),
     [
-        ("turning", 0.77, 0.06),
-        ("turning, no pose", 0.8, 0.05),
-        ("drop-outs", 0.8, 0.05),
-        ("crowd", 0.93, 0.005),
-        ("crowd, no pose", 0.9, 0.005),
+        ("turning", 0.87, 0.015),
+        ("turning, no pose", 0.85, 0.015),
+        ("drop-outs", 0.84, 0.015),
+        ("crowd", 0.95, 0.005),
+        ("crowd, no pose", 0.95, 0.005),
     ],
 )
 def test_the_default_on_a_vehicle(real_data, condition, least_success, most_wrong):

@@ -17,6 +17,7 @@ FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
 JITTER = 0.4, 0.4, 2.0  # times a measurement's sigma, from frame to frame; feet come and go
 COVER = 0.5  # share of what is covered that may be misplaced
 REST_TIME, AT_REST = 1.0, 0.8  # s and sigmas: a target that stays so near one spot does not move
+LONGEST_STEP = 0.1  # s that one measurement can stand for, in finding that spot
 SURE = 4.0  # sigmas that bound a measurement's error
 DRIFT_BOUND = 5.0  # times the odometry's likely drift
 
@@ -47,7 +48,7 @@ class Estimator:
         self._error, self._range, self._drift = SURE * max(sigma), position[2], self._odometry.drift
         R = [j * j * var + (COVER * covered) ** 2 for j, var in zip(JITTER, variance, strict=True)]
         if self._filter:
-            rate = -math.expm1(-min(self._filter.unseen, REST_TIME / 10) / REST_TIME)
+            rate = -math.expm1(-min(self._filter.unseen, LONGEST_STEP) / REST_TIME)
             self._filter.update(self._measured, R)
             now = self._filter.position
             self._spot = [a + rate * (b - a) for a, b in zip(self._spot, now, strict=True)]

@@ -14,7 +14,7 @@ from .track import Track
 
 ROUNDS = 5  # of belief propagation
 PREFER_BODY = 2.0  # nats by which a silhouette must beat the whole body that it is on
-SCENERY = -4.0  # nats
+SCENERY = -4.0  # nats for not having moved, from which a thing is scenery
 PLAUSIBLE = 0.02  # least probability of a pairing that is made
 CLAIMED = 0.6  # probability that a thing is one of the tracks, from which it is no newcomer
 
@@ -56,7 +56,9 @@ class Assignment:
         thing = self._thing(sighting)
         own = (s for s, other in self.things.items() if s.track is track and other == thing)
         told = [s.unmoved for s in own if s.unmoved is not None]
-        return max(told) < SCENERY if told and (max(told) < SCENERY or not max(told)) else None
+        if not told or SCENERY <= max(told) < 0:
+            return None
+        return max(told) < SCENERY
 
     def is_claimed(self, sighting: Sighting) -> bool:
         thing = self._thing(sighting)

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from ..protocol import Hint
 from ..view import View
 from .bystander import Bystander
+from .bystanders import MOST_SUSPICION
 from .prior import MotionPrior
 from .track import Track
 
 DETECTED = 1.5  # nats for a box of its class, which a look-alike would get too
 VOUCHED = 4.0  # least log prior where the detector says that it is the same thing
-SUSPECTED = 20.0  # odds that a newcomer at such a place is the target
 WITHIN = 0.5  # sides of the target between it and the middle of its box
 SPEED = 1.0  # m/s by which that grows with the box's age
 
@@ -31,7 +31,7 @@ def take_hints(view: View, track: Track, hints: Sequence[Hint], known: list[Byst
     for other in (bystander.track for bystander in known):
         is_new = other.born > track.home_view.time
         if is_new and any(hint.is_vouched for hint in prior.near(other.filter.position)):
-            other.suspicion[track] = SUSPECTED
+            other.suspicion[track] = MOST_SUSPICION
 
 
 class _HintedPrior(MotionPrior):

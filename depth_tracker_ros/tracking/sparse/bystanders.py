@@ -23,6 +23,7 @@ from .track import Track
 HELD, OWN_SIZE = 4.0, 1.0  # least log prior of a target on a body, and most misfit if it is alone
 SOME_SURFACE = 0.1  # share of a silhouette that must hold a surface, for it to be anybody
 
+LIKELIER = 2.0  # nats from motion, by which a lost target outbids an unseen bystander
 SURE = 8.0  # log odds of a sighting that cannot be of something else
 YOUNG, FIRST_IMPRESSION = 0.4, 0.15  # s in which a newcomer's suspicion is weighed, and fades
 LEAST_SUSPICION, MOST_SUSPICION = 1e-3, 20.0  # odds
@@ -82,6 +83,8 @@ class Bystanders:
             parts = [s for s in own if s.look and not s.is_whole and s.look.present > SOME_SURFACE]
             for bystander in present:
                 sightings += bystander.among_silhouettes(parts, target.appearance.spread)
+            if target.is_lost(view):
+                sightings = [s for s in sightings if not _is_long_shot(view, s, own)]
         return sightings
 
     def update(
@@ -170,6 +173,14 @@ def _left_over(view: View, found: dict[Target, list[Sighting]]) -> list[Body]:
             if rest := body.without(box):
                 bodies[body.label] = rest
     return list(bodies.values())
+
+
+def _is_long_shot(view: View, claim: Sighting, of_lost_target: list[Sighting]) -> bool:
+    """A sliver says nothing of who it is, so one who was unseen too must not get in first."""
+    return claim.track.unseen > GAP and any(
+        own.log_prior > claim.log_prior + LIKELIER and own.is_same_thing(view, claim)
+        for own in of_lost_target
+    )
 
 
 def _follow(

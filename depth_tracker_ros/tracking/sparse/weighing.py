@@ -79,7 +79,7 @@ def weigh(
     body = (
         fit.body if fit else view.bodies.by_label.get(look.label) if look and look.label else None
     )
-    is_parted = appearance.rigidity > 1 / 2 and eta > evidence.CLEAR
+    is_parted = appearance.rigidity > 1 / 2 and eta > evidence.CLEAR and not lost
     preference = PARTED if fit and is_parted else 0.0
     return Sighting(
         track,

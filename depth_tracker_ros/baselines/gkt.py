@@ -17,6 +17,7 @@ REACH = 0.8  # of the search, in sizes of the target
 NEGATIVES, NEGATIVE_REACH = 8, 0.6  # windows around the target that are learned as background
 WIDENINGS = (2.0, 1.4, 1.0)  # of the bandwidth, in the search for a target that got away
 RATE, REGULARISATION, MARGIN = 0.2, 0.01, 1.0  # of NORMA
+WORTH_A_MOVE = 0.01  # rise of f; resampling a still target changes it by less
 FIRST_ROUNDS = 50  # times that the first frame is learned
 ITERATIONS, SETTLED = 20, 1e-4  # of L-BFGS: its most steps, and the rise of f that ends it
 
@@ -85,6 +86,8 @@ class Gkt(Baseline[Match]):
         centre, score = self.svm.climb(around.image)
         if score < 0:
             centre, score = self.svm.climb(around.image, WIDENINGS)
+        elif score - self.svm.slope(around.image, np.zeros(2))[0] < WORTH_A_MOVE:
+            centre = np.zeros(2)
         return Match(around.shifted(centre), float(view.depth), (score / MARGIN + 1) / 2)
 
     def learn(self, view: View, match: Match) -> None:

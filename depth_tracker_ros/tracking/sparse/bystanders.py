@@ -177,7 +177,8 @@ def _left_over(view: View, found: dict[Target, list[Sighting]]) -> list[Body]:
 
 def _is_long_shot(view: View, claim: Sighting, of_lost_target: list[Sighting]) -> bool:
     """A sliver says nothing of who it is, so one who was unseen too must not get in first."""
-    return claim.track.unseen > GAP and any(
+    is_unsure = claim.track.unseen > GAP and claim.eta > 1 / 2
+    return is_unsure and any(
         own.log_prior > claim.log_prior + LIKELIER and own.is_same_thing(view, claim)
         for own in of_lost_target
     )

@@ -173,6 +173,10 @@ class Appearance:
         steady = min(max((self.usual - RIGID[0]) / (RIGID[1] - RIGID[0]), 0), 1)
         return steady if max(self.window.size) < PORTABLE else 0.0
 
+    @property
+    def is_rigid(self) -> bool:
+        return self.rigidity > 1 / 2
+
     def trust(self, likeness: float) -> float:
         """1 for looking as usual, and less for looking worse."""
         return min(max(1 - (self.usual - likeness) / (2 * ABSURD), LEAST_TRUST), 1)

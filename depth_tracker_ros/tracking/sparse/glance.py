@@ -27,13 +27,13 @@ class Glance:
     """What the last full frame showed around a target, and what was reported of it."""
 
     def __init__(self, view: View, grid: Grid, sighting: Sighting, match: Match) -> None:
-        self._cells, self._window, self._match = grid.cells, sighting.window, match
+        self._grid, self._window, self._match = grid, sighting.window, match
         self._radius = sighting.track.extent.radius(sighting.window.place[2])
         self._before = self._relief(view, sighting.window.place, MARGIN)
 
     def follow(self, view: View, expected: Place) -> tuple[Place, Match] | None:
         """Where it is now, unless anything has changed that deserves a full frame."""
-        relief, (across, down) = self._relief(view, expected, MARGIN + REACH), self._cells
+        relief, (across, down) = self._relief(view, expected, MARGIN + REACH), self._grid.cells
         change = cv2.matchTemplate(relief, self._before, cv2.TM_SQDIFF)
         least, _, (x, y), _ = cv2.minMaxLoc(change)
         if (
@@ -57,10 +57,8 @@ class Glance:
         return place, self._moved_to(place)
 
     def _relief(self, view: View, place: Place, margin: int) -> np.ndarray:
-        (width, height), (across, down) = self._window.size, self._cells
-        columns, rows = across + 2 * margin, down + 2 * margin
-        box = Window(place, (width * columns / across, height * rows / down)).box(view)
-        depth = view.frame.sample(box, columns, rows, FRAME_EDGE)
+        region = self._grid.widened(view, Window(place, self._window.size), [margin, margin])
+        depth = view.frame.sample(*region, FRAME_EDGE)
         depth[depth == 0] = MAX_RANGE
         return ((depth - np.float32(place[2])) / np.float32(self._radius)).clip(-DEEP, DEEP)
 

@@ -67,6 +67,10 @@ class Grid:
 
     def surround(self, view: View, window: Window, reach: list[int]) -> np.ndarray:
         """One patch's depth as an image, widened by `reach` (x, y) cells on each side."""
-        columns, rows = (n + 2 * (MARGIN + more) for n, more in zip(self.cells, reach, strict=True))
+        return view.sample(*self.widened(view, window, [MARGIN + more for more in reach]))
+
+    def widened(self, view: View, window: Window, margin: list[int]) -> tuple[Box, int, int]:
+        """The box, columns and rows of the window's cells with `margin` (x, y) more a side."""
+        columns, rows = (n + 2 * more for n, more in zip(self.cells, margin, strict=True))
         size = window.size[0] * columns / self.cells[0], window.size[1] * rows / self.cells[1]
-        return view.sample(Window(window.place, size).box(view), columns, rows)
+        return Window(window.place, size).box(view), columns, rows

@@ -117,7 +117,7 @@ class Target:
         """Only a rigid thing keeps its box from one full frame to the next."""
         is_clear = self.state is State.TRACKING and not (self.was_lost or self.track.behind)
         is_sure = lead > CALM_LEAD and match.confidence > CALM and not self.doubt
-        return is_clear and is_sure and self.appearance.rigidity > 1 / 2
+        return is_clear and is_sure and self.appearance.is_rigid
 
     def _is_sure_glimpse(self, sighting: Sighting, lead: float) -> bool:
         """Too little shows to report or to learn, but it tells where the target is."""

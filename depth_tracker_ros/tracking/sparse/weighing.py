@@ -68,7 +68,7 @@ def weigh(
         freedom = max(target.freedom, JUST_FREE * track.is_free)
         nats = evidence.of_body(appearance, look, eta, freedom, fit.showing, lost)
         misfit = _misfit(view, target, fit) if lost else fit.misfit
-        nats += evidence.of_size(misfit, is_strict=lost or appearance.rigidity > 1 / 2)
+        nats += evidence.of_size(misfit, is_strict=lost or appearance.is_rigid)
     elif look and eta <= UNSEEN:
         nats = evidence.of_silhouette(appearance, look, lost)
     unmoved = None
@@ -79,7 +79,7 @@ def weigh(
     body = (
         fit.body if fit else view.bodies.by_label.get(look.label) if look and look.label else None
     )
-    is_parted = appearance.rigidity > 1 / 2 and eta > evidence.CLEAR and not lost
+    is_parted = appearance.is_rigid and eta > evidence.CLEAR and not lost
     preference = PARTED if fit and is_parted else 0.0
     return Sighting(
         track,

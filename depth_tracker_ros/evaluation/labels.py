@@ -182,7 +182,7 @@ def _starts_with_frames(sheet: Sheet) -> bool:
 def _lists_frames_and_ids(sheet: Sheet) -> bool:
     """Not polygons: the first column counts, or the seventh is MOTChallenge's flag."""
     first = _column(sheet.number(cells[0], line) for line, cells in _filled(sheet))
-    if first.max() <= 1 or (first % 1).any():
+    if first.max() <= 1 or (first != first.round()).any():
         return False
     counts = first[0] <= 1 and bool((np.diff(first) >= 0).all())
     return counts or all(cells[6:7] in (["0"], ["1"]) for _, cells in _filled(sheet))

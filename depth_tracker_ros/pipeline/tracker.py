@@ -219,7 +219,7 @@ class Tracker:
 
     def start(self, frame: DepthFrame, box: Box) -> Result:
         """Follow the object in `box`, which may reach outside. A `TargetError` changes nothing."""
-        tracker = MultiTracker(self.settings, ids=itertools.repeat(""))
+        tracker = MultiTracker(self.settings, ids=iter([""]))
         result = tracker.add(frame, box)
         self._tracker = tracker
         return result

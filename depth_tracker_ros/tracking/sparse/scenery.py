@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..bodies import Body
 from ..cells import FRAME_EDGE
 from ..view import View
 from .appearance import Look
@@ -18,8 +19,8 @@ STRIDE = 3  # cells
 
 
 class Scenery:
-    def __init__(self, view: View, target: Window) -> None:
-        self._view, self._cells, self._target = view, view.whole, target
+    def __init__(self, view: View, target: Window, body: Body | None = None) -> None:
+        self._view, self._cells, self._target, self._body = view, view.whole, target, body
 
     def evidence(self, view: View, grid: Grid, look: Look, radius: float) -> float | None:
         """0 or less, or None if too little of the place showed to say that anything has changed.
@@ -31,9 +32,7 @@ class Scenery:
             return None
         (u,), (v,) = grid.pixels(view, [look.window])
         then = self._view.places(view.points(np.array([u, v, look.depth]).T[cells]))
-        box = self._target.box(self._view)
-        is_target = np.abs(then - self._target.place) < (box.w / 2, box.h / 2, 2 * radius)
-        seen, is_other = self._cells.depth_at(then[None])[0], ~is_target.all(axis=1)
+        seen, is_other = self._cells.depth_at(then[None])[0], self._was_other(then, radius)
         behind = (then[:, 2] - seen) / (UNMOVED * radius)
         unmoved = np.count_nonzero((np.abs(behind) < 1) & is_other)
         # Most of a headrest was hidden, but its rim showed, and is where it was.
@@ -41,3 +40,13 @@ class Scenery:
         shown = len(cells) - int(hidden)
         nats = -RULED_OUT * float(np.interp(unmoved / max(shown, RIM * len(cells)), SHARES, (0, 1)))
         return nats if nats or shown > TELLING * len(cells) else None
+
+    def _was_other(self, places: np.ndarray, radius: float) -> np.ndarray:
+        """Outside the target's window, or on another body in it, like a desk behind a chair."""
+        box = self._target.box(self._view)
+        is_outside = np.abs(places - self._target.place) >= (box.w / 2, box.h / 2, 2 * radius)
+        if not self._body:
+            return is_outside.any(axis=1)
+        u, v, _ = places.T[:, None].astype(np.float32)
+        labels = self._cells.resample_at(self._view.bodies.labels, u, v)[0]
+        return is_outside.any(axis=1) | ~np.isin(labels, (0, *self._body.labels))

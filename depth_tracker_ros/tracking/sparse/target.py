@@ -57,7 +57,7 @@ class Target:
         if body:
             extent.area = max(body.area, LEAST_FILL * extent.area)
         self.track = Track(view, window, extent, settings.sparse.process_noise, PLACING_ERROR)
-        self.stature, self.scenery = Stature(window.size[view.upright]), Scenery(view, window)
+        self.stature, self.scenery = Stature(window.size[view.upright]), Scenery(view, window, body)
         self.track.is_free = bool(body)
         self.freedom = 1.0 if body else FIRST_FREEDOM  # share of late frames in which it stood free
         self.doubt = 0.0  # nats of evidence against the last sightings, summed
@@ -174,7 +174,7 @@ class Target:
         rate = -math.expm1(-min(view.elapsed, BLACKOUT) / FREEDOM_MEMORY)
         self.freedom += rate * (is_free - self.freedom)
         if view.is_whole and match.confidence > CERTAIN:
-            self.scenery = Scenery(view, sighting.window)
+            self.scenery = Scenery(view, sighting.window, sighting.whole)
 
     def _teach_recovery(self, view: View, settings: Settings, match: Match) -> None:
         if self.freedom >= ALWAYS_FREE or not self._strategy:

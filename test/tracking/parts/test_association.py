@@ -98,6 +98,17 @@ def test_what_stood_beside_the_target_and_has_not_moved_is_scenery():
     assert (still < -5, new) == (True, 0)
 
 
+def test_another_body_inside_the_targets_window_is_scenery_too():
+    desk = wall.moved(50)
+    then = view_of(wall.image(None, (desk, 1650), (Box(280, 180, 50, 120), 1500)))
+    now, target = view_of(wall.image(None, (desk, 1650)), then), window_of(wall.TARGET.scaled(2))
+    chair = min(then.bodies, key=lambda body: body.place[2])
+    appearance = Appearance(then, target, Settings().sparse)
+    (look,) = appearance.look(now, [window_of(desk, 1.65)], [()], Extent(window_of(desk).size))
+    assert Scenery(then, target, chair).evidence(now, appearance.grid, look, 0.1) < -5
+    assert Scenery(then, target).evidence(now, appearance.grid, look, 0.1) == 0
+
+
 def shaped(notch):
     """The target with a corner missing."""
     corner = Box(280 + 40 * (notch % 2), 180 + 60 * (notch // 2), 40, 60)

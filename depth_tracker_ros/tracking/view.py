@@ -86,6 +86,10 @@ class View:
         """A figure for each of the world's axes, from its level and vertical values."""
         return [level + (vertical - level) * part * part for part in self.vertical]
 
+    def ticks(self, period: float) -> bool:
+        """True once in each `period` of seconds."""
+        return self.time // period != (self.time - self.elapsed) // period
+
     @property
     def is_whole(self) -> bool:
         return self.region is self.frame.bounds
@@ -101,7 +105,7 @@ class View:
             given = self.frame.up
             expected = (self.pose[2, :3], UNKNOWN_TILT) if given is None else (given, MOUNT_ERROR)
             found = find_floor(self.whole.depth, self.whole.rays, *expected)
-            self._floor = None if found is None else np.append(found, -1) @ np.linalg.inv(self.pose)
+            self._floor = None if found is None else (*found, -1) @ np.linalg.inv(self.pose)
             self._floor_time = self.time
         if self._floor is None:
             return None

@@ -27,6 +27,7 @@ MERGING_DEPTH, MERGING_REACH = 0.1, 1.2  # of the range beyond a thickness, and 
 PLAIN_MISFIT, PLAIN_PRIOR, PLAIN_SHOWING = 4.0, 2.0, 0.4  # of a body that needs no second opinion
 HINTS, CLOSE = 2, 2.0  # most suspects and neighbours that are searched, and sides to a neighbour
 CONVINCING = 1.5  # log odds from which recovery is not asked
+RECOVERY_PERIOD = 0.1  # s; it costs as much as the rest of a frame
 SCREENED, RANKED, VERIFIED = 60, 20, 2  # most places from recovery that are read, trusted, searched
 
 
@@ -39,7 +40,7 @@ def measure(view: View, target: Target, others: list[Track], looks_around: bool)
     search = Search(view, target.appearance, target.track.extent)
     sightings = sight(view, target, _propose(view, target, search, others, looks_around), fits)
     if target.is_lost(view):
-        if all(sighting.log_odds < CONVINCING for sighting in sightings):
+        if view.ticks(RECOVERY_PERIOD) and all(s.log_odds < CONVINCING for s in sightings):
             places = [search.at(place) for place in _recover(view, target, sightings)]
             sightings += sight(view, target, places)
         discount_for_strangers(target.track, sightings, others)

@@ -6,6 +6,7 @@ One that may be a lost target carries a *suspicion*: the odds of that, from moti
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from itertools import chain
 
 from ...core.settings.tracking import SparseSettings
@@ -109,8 +110,11 @@ class Bystanders:
             if _is_gone(view, bystander, targets, assignment, taken):
                 self.known.remove(bystander)
             bystander.is_missing = True
+        spare = _spare(view, taken) if self._settings.bodies and view.is_whole else []
         for target, own in found.items():
-            self._welcome(view, target, own, targets, assignment, taken)
+            bodies = newcomers.bodies_near(view, target, spare)
+            new = chain(bodies, newcomers.lookalikes(view, target, own))
+            self._welcome(view, new, targets, assignment, taken)
         if view.is_whole:
             self._keep_threats(targets)
 
@@ -123,16 +127,12 @@ class Bystanders:
     def _welcome(
         self,
         view: View,
-        target: Target,
-        found: list[Sighting],
+        new: Iterable[Sighting],
         targets: list[Target],
         assignment: Assignment,
         taken: list[Sighting],
     ) -> None:
-        bodies = (
-            newcomers.bodies_near(view, target) if self._settings.bodies and view.is_whole else ()
-        )
-        for sighting in chain(bodies, newcomers.lookalikes(view, target, found)):
+        for sighting in new:
             is_taken = any(
                 (other.shares_a_body(sighting) and (other.is_whole or sighting.is_whole))
                 or other.separation(view, sighting.window.place) < APART
@@ -173,6 +173,12 @@ def _left_over(view: View, found: dict[Target, list[Sighting]]) -> list[Body]:
             if rest := body.without(box):
                 bodies[body.label] = rest
     return list(bodies.values())
+
+
+def _spare(view: View, taken: list[Sighting]) -> list[Body]:
+    """The bodies that no track is on."""
+    held = {label for sighting in taken if sighting.body for label in sighting.body.labels}
+    return [body for body in view.bodies if body.label not in held]
 
 
 def _is_long_shot(view: View, claim: Sighting, of_lost_target: list[Sighting]) -> bool:

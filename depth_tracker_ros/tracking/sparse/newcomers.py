@@ -22,9 +22,9 @@ DOUBTFUL = 0.25  # likeness below the usual at which a sighting may not be the t
 CLEAR_OF, PASSING = 1.3, 0.8  # least separation from a target in the clear, and from a covered one
 
 
-def bodies_near(view: View, target: Target) -> Iterator[Sighting]:
+def bodies_near(view: View, target: Target, bodies: list[Body]) -> Iterator[Sighting]:
     track, side = target.track, target.track.extent.side
-    for body in view.bodies:
+    for body in bodies:
         if body.area > LARGEST * side**2 or max(body.size) > LONGEST * side:
             continue
         fitting = Window(body.place, track.extent.usual).fitting_share(view)

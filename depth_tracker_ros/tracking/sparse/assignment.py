@@ -13,7 +13,6 @@ from .sighting import Sighting
 from .track import Track
 
 ROUNDS = 5  # of belief propagation
-PREFER_BODY = 2.0  # nats by which a silhouette must beat the whole body that it is on
 SCENERY = -4.0  # nats for not having moved, from which a thing is scenery
 PLAUSIBLE = 0.02  # least probability of a pairing that is made
 CLAIMED = 0.6  # probability that a thing is one of the tracks, from which it is no newcomer
@@ -30,9 +29,7 @@ class Assignment:
         self._best: dict[Pairing, Sighting] = {}
         self._odds: dict[Pairing, float] = defaultdict(float)
         self._evidence: dict[Pairing, float] = defaultdict(lambda: IMPOSSIBLE)
-        for sighting in sorted(
-            sightings, key=lambda s: -s.log_odds - PREFER_BODY * s.is_whole - s.preference
-        ):
+        for sighting in sorted(sightings, key=lambda sighting: -sighting.rank):
             self._enter(sighting)
         self._inherit_suspicion()
         self.chances = marginals(self._odds)

@@ -11,6 +11,7 @@ from ..surface import centre_depths
 from ..view import View
 from .extent import Fit
 from .grid import Window
+from .order import COMPARABLE
 from .search import Search
 from .sighting import SAME_PLACE, Sighting
 from .target import Target
@@ -21,7 +22,6 @@ MOST_BODIES = 4
 SMALLEST, LARGEST, LONGEST = 0.08, 2.0, 3.5  # times the target's area, area and side, for a body
 GROWN = 1.2  # times its usual area, from which a body may hold a second thing
 MERGING_TIME = 0.5  # s for which a track that went unseen may be that thing
-COMPARABLE = 0.6  # least side of that track, in the target's
 MERGING_DEPTH, MERGING_REACH = 0.1, 1.2  # of the range beyond a thickness, and of the body's box
 
 PLAIN_MISFIT, PLAIN_PRIOR, PLAIN_SHOWING = 4.0, 2.0, 0.4  # of a body that needs no second opinion

@@ -15,6 +15,7 @@ SAME_PLACE, ON_ITS_SPOT = 0.55, 0.45  # by `separation`
 THICKNESS = 1.1  # radii that count there as much as a width
 MOST = 0.7  # share of a body that a window must hold, to leave no room in it for another thing
 SLACK = 1.15  # times that window's size
+WHOLE, PARTED = 2.0, -3.0  # nats of rank for being a whole body, and for its being a mere piece
 
 
 @dataclass(eq=False)
@@ -30,11 +31,16 @@ class Sighting:
     fit: Fit | None = None
     look: Look | None = None
     unmoved: float | None = None  # nats in the log prior for being scenery, if that can be told
-    preference: float = 0.0  # nats for it among the sightings of one thing, as the best placed
+    is_parted: bool = False  # a rigid thing under cover shows in pieces, which its silhouette joins
 
     @property
     def log_odds(self) -> float:
         return self.log_prior + self.evidence
+
+    @property
+    def rank(self) -> float:
+        """Among the sightings of one thing, the highest is taken to place it best."""
+        return self.log_odds + WHOLE * self.is_whole + PARTED * self.is_parted
 
     @property
     def whole(self) -> Body | None:

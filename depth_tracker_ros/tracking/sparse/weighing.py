@@ -19,7 +19,6 @@ from .track import Track
 
 HOPELESS = -8.0  # log prior that no likeness could overcome
 UNLIKELY = -3.0  # nats of evidence that need no further check
-PARTED = -3.0  # nats: a rigid thing under cover shows in pieces, which its silhouette joins
 STIFFNESS = 0.7, 0.3  # how far a body's patch keeps the target's size: followed, and lost
 OWN = 0.65  # share of the surface in its window that a body must hold, not to be a fragment
 ONE_THING = 1.2  # times the target's window, under which a body has no room for a second thing
@@ -79,21 +78,9 @@ def weigh(
     body = (
         fit.body if fit else view.bodies.by_label.get(look.label) if look and look.label else None
     )
-    is_parted = appearance.is_rigid and eta > evidence.CLEAR and not lost
-    preference = PARTED if fit and is_parted else 0.0
+    is_parted = bool(fit) and appearance.is_rigid and eta > evidence.CLEAR and not lost
     return Sighting(
-        track,
-        window,
-        point,
-        prior,
-        nats,
-        body,
-        bool(fit),
-        eta,
-        fit,
-        look,
-        unmoved,
-        preference,
+        track, window, point, prior, nats, body, bool(fit), eta, fit, look, unmoved, is_parted
     )
 
 

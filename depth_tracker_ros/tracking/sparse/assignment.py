@@ -25,7 +25,8 @@ class Assignment:
     def __init__(self, view: View, sightings: list[Sighting]) -> None:
         self._view = view
         self.things: dict[Sighting, int] = {}  # sightings of one thing share a number
-        self._leaders: list[Sighting] = []  # each thing's likeliest
+        self._count = 0  # of things
+        self._leaders: list[Sighting] = []  # each thing's likeliest, and any that joins its pieces
         self._best: dict[Pairing, Sighting] = {}
         self._odds: dict[Pairing, float] = defaultdict(float)
         self._evidence: dict[Pairing, float] = defaultdict(lambda: IMPOSSIBLE)
@@ -78,15 +79,16 @@ class Assignment:
         """The number of what is sighted; a new one if no track was offered it."""
         if sighting in self.things:
             return self.things[sighting]
-        for number, leader in enumerate(self._leaders):
+        for leader in self._leaders:
             if leader.is_same_thing(self._view, sighting):
-                return number
-        return len(self._leaders)
+                return self.things[leader]
+        return self._count
 
     def _enter(self, sighting: Sighting) -> None:
         self.things[sighting] = thing = self._thing(sighting)
-        if thing == len(self._leaders):
+        if thing == self._count or (sighting.whole and len(sighting.whole.labels) > 1):
             self._leaders.append(sighting)
+            self._count = max(self._count, thing + 1)
         pairing = sighting.track, thing
         self._best.setdefault(pairing, sighting)
         self._odds[pairing] = max(self._odds[pairing], math.exp(sighting.log_odds))

@@ -15,7 +15,7 @@ from depth_tracker_ros.tracking.sparse.hiding import HidingPlaces
 from depth_tracker_ros.tracking.sparse.scenery import Scenery
 from depth_tracker_ros.tracking.sparse.sighting import Sighting
 from support import wall
-from support.views import track_on, view_of, window_of
+from support.views import body_at, track_on, view_of, window_of
 
 SCREEN = Box(200, 0, 240, 480), 1000
 
@@ -57,6 +57,26 @@ def test_a_bystander_keeps_its_thing_unless_it_is_suspected(suspicion, is_taken)
     bystander.suspicion = {lost: suspicion} if suspicion else {}
     claims = sighted(view, lost, wall.TARGET, 4), sighted(view, bystander, wall.TARGET, 11)
     assert (Assignment(view, list(claims)).choice(lost)[1] > 0.9) == is_taken
+
+
+def test_a_silhouette_on_either_piece_of_a_joined_body_is_the_same_thing():
+    upper, lower = Box(280, 180, 80, 50), Box(280, 250, 80, 50)
+    view = view_of(wall.image(None, (upper, 1500), (lower, 1700)))
+    top, bottom = body_at(view, 1.5), body_at(view, 1.7)
+    lost, bystander = track_on(view), track_on(view)
+
+    def claim(track, box, body, is_whole, log_odds):
+        window = window_of(box, body.place[2])
+        return Sighting(track, window, view.point(window.place), log_odds, 0, body, is_whole)
+
+    claims = [
+        claim(bystander, upper, top, True, 6),
+        claim(lost, wall.TARGET, top.joined(bottom), True, 4),
+        claim(bystander, wall.TARGET, bottom, False, 5.5),
+    ]
+    assignment = Assignment(view, claims)
+    assert len(set(assignment.things.values())) == 1
+    assert assignment.choice(lost)[0] is None
 
 
 def hidden_for(seconds, depth):

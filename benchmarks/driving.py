@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from depth_tracker_ros import Settings
-from support.driving import conditions, figures
+from support.driving import chair_films, conditions, figures, judge_chair
 
 CHANGES = [
     {},
@@ -46,3 +46,8 @@ if __name__ == "__main__":
         label = ", ".join(f"`{name}={value}`" for name, value in change.items()) or "none"
         cells = (f"{success:.2f} / {wrong:.3f}" for success, wrong in (*row, row.mean(axis=0)))
         print("|", label, "|", " | ".join(cells), "|")
+
+    chairs = np.array([judge_chair(film) for film in chair_films(Path(folder) / "crowd", every=4)])
+    speeds, wrong, lost = chairs.T
+    print(f"\nChairs: under 0.1 m/s in {(speeds < 0.1).sum()} of {len(speeds)} starts,", end=" ")
+    print(f"at most {speeds.max():.2f}; wrong {wrong.mean():.3f}; lost in view {lost.mean():.3f}")

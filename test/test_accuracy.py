@@ -1,5 +1,6 @@
 """Accuracy on real recordings may not fall below these figures. Raise them when it rises."""
 
+import numpy as np
 import pytest
 
 from depth_tracker_ros import Settings
@@ -7,7 +8,7 @@ from depth_tracker_ros.evaluation.contenders import Contender
 from depth_tracker_ros.evaluation.metrics import summarise
 from depth_tracker_ros.evaluation.runs import run
 from depth_tracker_ros.evaluation.sequences import Sequence
-from support.driving import conditions, figures
+from support.driving import chair_films, conditions, figures, judge_chair
 
 
 def accuracy(sequences, **values):
@@ -46,6 +47,13 @@ def test_the_default_on_a_vehicle(real_data, condition, least_success, most_wron
     success, wrong = figures(conditions(real_data)[condition]())
     assert success >= least_success
     assert wrong <= most_wrong
+
+
+def test_chairs_stay_at_their_desks_as_the_camera_and_a_crowd_move(real_data):
+    films = chair_films(real_data / "crowd", every=8)
+    speeds, wrong, _ = np.transpose([judge_chair(film) for film in films])
+    assert np.mean(speeds < 0.1) >= 0.85
+    assert wrong.mean() <= 0.015
 
 
 def test_the_default_on_the_papers_bear(real_data):

@@ -37,10 +37,11 @@ class Estimator:
             self._filter.predict(elapsed)
         self._restarts = self._odometry.restarts
 
-    def update(self, position: Vector, sigma: Vector, covered: float) -> None:
+    def update(self, position: Vector, sigma: Vector, covered: float, is_still: bool) -> None:
         """Take a position in the optical frame, with its standard deviations.
 
-        `covered` is how much of the target did not show, in metres.
+        `covered` is how much of the target did not show, in metres. `is_still` says that its
+        surface was seen to be where it was, wherever the position is.
         """
         rows, (x, y, z), (sx, sy, sz) = self._odometry.pose.tolist()[:3], position, sigma
         self._measured = [a * x + b * y + c * z + origin for a, b, c, origin in rows]
@@ -57,7 +58,7 @@ class Estimator:
             self._spot = self._measured
         # A filter that is quick enough for a walker reads a wavering outline as speed.
         strayed = math.dist(self._filter.position, self._spot) / (AT_REST * math.hypot(*sigma))
-        self._moving = -math.expm1(-(strayed**4) / 2)
+        self._moving = 0.0 if is_still else -math.expm1(-(strayed**4) / 2)
 
     def estimate(self, frame: DepthFrame, max_speed: float) -> Estimate | None:
         if not (self._filter and frame.calibration):

@@ -177,7 +177,7 @@ class MultiTracker:
             position, size, sigma = measured
             x, y, z = map(operator.add, position, match.to_whole)
             covered = (match.eta or 0) * math.sqrt(match.box.area) * z / frame.focal_length
-            target.estimator.update((x, y, z), sigma, covered)
+            target.estimator.update((x, y, z), sigma, covered, match.is_still)
         return Result(
             state,
             box=match.box.intersection(frame.bounds),

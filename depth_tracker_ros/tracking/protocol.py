@@ -25,6 +25,7 @@ class Match:
     eta: float | None = None
     occlusion: Occlusion | None = None
     to_whole: Vector = (0.0, 0.0, 0.0)  # m from the centre of what shows to that of the whole
+    is_still: bool = False  # its surface is seen to be where it was
 
 
 class Outcome(NamedTuple):

@@ -16,6 +16,7 @@ SWING, PERIOD = math.radians(20), 2.2  # of the pan; the period in s
 SILENCE, EVERY = 0.7, 3.0  # s
 CROWD_INTRINSICS = 542.82, 542.58, 315.59, 237.76
 START_EVERY = 32  # frames
+CHAIRS = (0, Box(183, 222, 84, 148)), (150, Box(380, 200, 108, 130))  # their backs, in these frames
 
 
 def recorded(folder):
@@ -79,6 +80,55 @@ def crowd_films(folder):
                     film.append((sample.frame, sample.labels and sample.labels[name]))
                 if len(film) > START_EVERY:
                     yield film
+
+
+def chair_films(folder, every):
+    """From each so many frames in which a chair shows whole, forwards and backwards.
+
+    The labels are its back's points in the world, as each frame's pose projects them.
+    """
+    frames = [s.frame for s in Sequence(folder, {"intrinsics": CROWD_INTRINSICS}).samples()]
+    backwards = [replace(f, stamp=2 * frames[-1].stamp - f.stamp) for f in reversed(frames)]
+    for number, box in CHAIRS:
+        points = _surface(frames[number], box)
+        for order in frames, backwards:
+            film = [(frame, *_projected(frame, points)) for frame in order]
+            for first in range(0, len(film) - 2 * START_EVERY, every):
+                if film[first][2] > 0.95:
+                    yield film[first:]
+
+
+def _surface(frame, box):
+    lens, (v, u) = frame.lens, np.mgrid[box.y : box.y + box.h : 3, box.x : box.x + box.w : 3]
+    u, v = u.astype(int), v.astype(int)
+    z = frame.metres()[v, u]
+    x, y = (u - lens.cx) * z / lens.fx, (v - lens.cy) * z / lens.fy
+    is_own = np.abs(z - np.percentile(z[z > 0], 35)) < 0.15
+    return frame.pose @ np.array([x, y, z, np.ones_like(z)])[:, is_own]
+
+
+def _projected(frame, points):
+    """Their box, and the share of them that is in the image and not covered."""
+    lens, (x, y, z, _) = frame.lens, np.linalg.inv(frame.pose) @ points
+    u, v = x / z * lens.fx + lens.cx, y / z * lens.fy + lens.cy
+    depth = cv2.remap(frame.metres(), *np.float32([[u], [v]]), cv2.INTER_NEAREST, borderValue=0.01)
+    (left, right), (top, bottom) = np.percentile([u, v], [0.5, 99.5], axis=1).T
+    box = Box(left, top, right - left, bottom - top).intersection(frame.bounds)
+    return box, np.mean((depth == 0) | (depth > z - 0.25))
+
+
+def judge_chair(film):
+    """The RMS speed, and the shares of frames with a box mostly off it, and with none in view."""
+    (frame, box, _), *rest = film
+    tracker, speeds, wrong, lost = Tracker(), [], [], []
+    tracker.start(frame, box)
+    for frame, truth, shown in rest:
+        result = tracker.update(frame)
+        if box := result.box:
+            speeds.append(math.hypot(*result.estimate.velocity))
+        wrong.append(bool(box) and box.intersection(truth).area < 0.3 * box.area)
+        lost.append(not box and shown > 0.75)
+    return math.sqrt(np.mean(np.square(speeds))), fmean(wrong), fmean(lost)
 
 
 def figures(films, settings=None):

@@ -118,6 +118,8 @@ def _propose(
     if track.hiding and track.hiding.surfacing:
         hints.append(track.hiding.surfacing)
     places += [search.at(hint) for hint in hints if is_in_view(hint)]
+    if target.spot.is_intact:
+        places.append(target.spot.place)
     if looks_around and places:
         places += search.in_front(track.place) + ([] if track.hiding else search.beside(places[0]))
     return places

@@ -21,6 +21,7 @@ from .hiding import HidingPlaces
 from .report import Reporter
 from .scenery import Scenery
 from .sighting import Sighting
+from .spot import Spot
 from .stature import Stature
 from .track import Track
 
@@ -58,6 +59,7 @@ class Target:
             extent.area = max(body.area, LEAST_FILL * extent.area)
         self.track = Track(view, window, extent, settings.sparse.process_noise, PLACING_ERROR)
         self.stature, self.scenery = Stature(window.size[view.upright]), Scenery(view, window, body)
+        self.spot = Spot(view, self.appearance, extent.radius(window.place[2]))
         self.track.is_free = bool(body)
         self.freedom = 1.0 if body else FIRST_FREEDOM  # share of late frames in which it stood free
         self.doubt = 0.0  # nats of evidence against the last sightings, summed
@@ -103,6 +105,7 @@ class Target:
             self._learn_looks(view, chosen)
             self._learn_setting(view, chosen, found, match)
             self._teach_recovery(view, settings, match)
+            match = replace(match, is_still=self.spot.holds(view, chosen.window.place))
         elif chosen and self._is_sure_glimpse(chosen, lead):
             self._move(chosen)
         else:
@@ -132,6 +135,7 @@ class Target:
                 sighting.fit, pliancy * max(self.track.unseen, self.track.view.elapsed)
             )
         self.track.update(sighting.point, sighting.eta)
+        self.spot.yield_to(self.track.view, sighting.window.place)
         self.seen, self.track.is_free = sighting, sighting.is_whole
 
     def _doubt(self, view: View, sighting: Sighting) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import ClassVar
 
@@ -50,6 +51,7 @@ class SparseTracker:
         # Predict where each track is, or can be hiding, and attend to that part of the image.
         for key, target in self._targets.items():
             target.track.predict(view)
+            target.spot.watch(view)
             take_hints(view, target.track, hints[key], self._bystanders.known)
         if not looks_around and (glanced := self._glance(view)):
             return glanced
@@ -83,7 +85,8 @@ class SparseTracker:
         for key, target in self._targets.items():
             if not (found := target.glance and target.glance.follow(view, target.track.place)):
                 return {}
-            glanced[key] = found
+            place, match = found
+            glanced[key] = place, replace(match, is_still=target.spot.holds(view, place))
         for key, (place, match) in glanced.items():
             self._targets[key].track.update(view.point(place), match.eta or 0)
         return {key: Outcome(State.TRACKING, match) for key, (_, match) in glanced.items()}

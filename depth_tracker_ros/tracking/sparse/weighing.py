@@ -62,6 +62,7 @@ def weigh(
     eta = look.eta if look else max(1 - window.share_in_view(view) / window.fitting_share(view), 0)
     point = view.point(window.place)
     prior = track.prior.log_odds(point) + log_odds_of_order(track, window.place) - target.doubt
+    prior += target.spot.log_odds(view, window.place)
     nats = evidence.IMPOSSIBLE  # being unseen already stands for every hiding place
     if fit and eta <= UNSEEN:
         freedom = max(target.freedom, JUST_FREE * track.is_free)

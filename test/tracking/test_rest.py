@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from depth_tracker_ros import Box, State, Tracker
 from depth_tracker_ros.sources.scenes import Block, Odometry, person
 from support.stage import follow, share_on_target, stage, walk, wrong_times
 
@@ -41,3 +42,10 @@ def test_it_may_set_off_while_someone_hides_it(degrees):
     steps = follow(stage(WAIT + 1.8, target=setting_off("person", degrees), other=passer))
     assert not wrong_times(steps)
     assert share_on_target(steps, since=WAIT + 1) == 1
+
+
+def test_a_box_on_the_floor_has_no_surface_to_watch():
+    frames = iter(stage(0.3, target=setting_off("pallet", 0)))
+    tracker = Tracker()
+    tracker.start(next(frames), Box(20, 152, 72, 36))
+    assert {tracker.update(frame).state for frame in frames} == {State.LOST}

@@ -40,7 +40,7 @@ class Spot:
         self.place = window.place  # of its centre, in the last view that was watched
         self._seen_through = math.nan  # in that view; NaN if it told nothing
         # Once vacated it tells nothing, and a wall on the target's own layer is never seen through.
-        self._is_void = appearance.is_backed
+        self._is_void = appearance.is_backed or not len(cells)
 
     @property
     def is_intact(self) -> bool:

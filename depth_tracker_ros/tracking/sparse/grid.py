@@ -59,6 +59,13 @@ class Grid:
         u, v, w, h = np.array(boxes, np.float32).T[:, :, None]
         return u + w * self.offsets[0], v + h * self.offsets[1]
 
+    def points(
+        self, view: View, window: Window, depth: np.ndarray, cells: np.ndarray
+    ) -> np.ndarray:
+        """Where some `cells` (n,) of a window's `depth` (d,) are in the world: (n, 3)."""
+        (u,), (v,) = self.pixels(view, [window])
+        return view.points(np.array([u, v, depth]).T[cells])
+
     def patches(self, view: View, windows: list[Window]) -> tuple[np.ndarray, np.ndarray]:
         """Depth and body label (n, d) on the grid and its margin."""
         stacked = (pixels.reshape(-1, self.shape[1]) for pixels in self.pixels(view, windows))

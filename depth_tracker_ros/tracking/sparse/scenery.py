@@ -30,8 +30,7 @@ class Scenery:
         cells = np.flatnonzero(look.layers.surface * grid.inside > 1 / 2)[::STRIDE]
         if not len(cells):
             return None
-        (u,), (v,) = grid.pixels(view, [look.window])
-        then = self._view.places(view.points(np.array([u, v, look.depth]).T[cells]))
+        then = self._view.places(grid.points(view, look.window, look.depth, cells))
         seen, is_other = self._cells.depth_at(then[None])[0], self._was_other(then, radius)
         behind = (then[:, 2] - seen) / (UNMOVED * radius)
         unmoved = np.count_nonzero((np.abs(behind) < 1) & is_other)

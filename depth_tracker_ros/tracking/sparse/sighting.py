@@ -9,11 +9,11 @@ from ..view import View
 from .appearance import Look
 from .extent import Fit
 from .grid import Window
+from .layers import BEHIND
 from .track import Track
 
 SAME_PLACE, ON_ITS_SPOT = 0.55, 0.45  # by `separation`
 THICKNESS = 1.1  # radii that count there as much as a width
-FAR_BEHIND = 3.0  # radii behind a body, from which a silhouette is not on it
 MOST = 0.7  # share of a body that a window must hold, to leave no room in it for another thing
 SLACK = 1.15  # times that window's size
 WHOLE, PARTED = 2.0, -3.0  # nats of rank for being a whole body, and for its being a mere piece
@@ -70,7 +70,7 @@ class Sighting:
                 whole, part = (self, other) if self.is_whole else (other, self)
                 # A sliver beside an occluder can take its label, since bodies lie on coarser cells.
                 z = part.window.place[2]
-                if z - body.place[2] > FAR_BEHIND * part.track.extent.radius(z):
+                if z - body.place[2] > BEHIND * part.track.extent.radius(z):
                     return False
                 # A bystander that holds a body of two is still at one place in it.
                 if not whole.fit and part.separation(view, view.place(whole.point)) < ON_ITS_SPOT:

@@ -32,9 +32,7 @@ class Spot:
         grid, window, layers = appearance.grid, appearance.window, appearance.first
         cells = np.flatnonzero(layers.surface * grid.inside > 1 / 2)
         cells = cells[:: len(cells) // SAMPLES + 1]
-        (u,), (v,) = grid.pixels(view, [window])
-        z = window.place[2] + radius * layers.relief
-        self._surface = view.points(np.array([u, v, z]).T[cells])  # (n, 3)
+        self._surface = grid.points(view, window, window.place[2] + radius * layers.relief, cells)
         self._centre, self._size, self._radius = view.point(window.place), window.size, radius
         self._chosen = self._confirmed = view.time
         self.place = window.place  # of its centre, in the last view that was watched

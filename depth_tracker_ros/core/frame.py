@@ -18,6 +18,7 @@ MAX_SIDE = 32_000  # OpenCV's warps hold coordinates in 16 bits
 MAX_RANGE = 65.5  # m; some sensors write 65535 mm for "no reading"
 WARP_UNIT = 1 / 512  # px
 ROTATION_TOLERANCE = 0.02  # a matrix that was typed with two decimals passes
+EXACT = 1e-14  # of a rotation in double precision
 
 
 def check_size(width: int, height: int) -> None:
@@ -59,11 +60,15 @@ def on_grid(
 def _checked_pose(given: np.ndarray | None) -> np.ndarray | None:
     if given is None or not math.isfinite(sum((pose := np.array(given, float)).ravel().tolist())):
         return None
-    if pose.shape != (4, 4) or _departure_from_rigid(pose) > ROTATION_TOLERANCE:
+    departure = _departure_from_rigid(pose) if pose.shape == (4, 4) else math.inf
+    if departure > ROTATION_TOLERANCE:
         raise FrameError(
             "the pose is not a 4x4 rotation and translation; "
             "pass the matrix that takes the optical frame to a fixed frame with z up"
         )
+    if departure > EXACT:  # far from the origin, a rounded rotation misplaces things by metres
+        left, _, right = np.linalg.svd(pose[:3, :3])
+        pose[:3, :3], pose[3] = left @ right, (0, 0, 0, 1)
     return pose
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..core.frame import DepthFrame
 from ..core.result import Estimate, Vector
 from ..tracking.kalman import KalmanFilter
-from ..tracking.odometry import Odometry
+from ..tracking.odometry import Odometry, Outage
 
 PROCESS_NOISE = 0.15, 0.15, 0.01  # m²/s³ of a steady walker along x, y and z; more is learned
 FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
@@ -29,12 +29,17 @@ class Estimator:
         self._odometry, self._restarts = odometry, odometry.restarts
         self._filter: KalmanFilter | None = None
         self._spot: list[float] = []  # the mean position of late
+        # Metres by which outages of the poses may have misplaced it: past ones, and the present.
+        self._doubt = self._unreported = 0.0
 
     def predict(self, elapsed: float) -> None:
         if self._filter:
             if self._restarts != self._odometry.restarts:
                 self._filter.forget_velocity()
+            if outage := self._odometry.outage:
+                self._resume(self._filter, outage)
             self._filter.predict(elapsed)
+            self._unreported = self._odometry.unreported(self._filter.unseen)
         self._restarts = self._odometry.restarts
 
     def update(self, position: Vector, sigma: Vector, covered: float, is_still: bool) -> None:
@@ -47,6 +52,7 @@ class Estimator:
         self._measured = [a * x + b * y + c * z + origin for a, b, c, origin in rows]
         variance = [(a * sx) ** 2 + (b * sy) ** 2 + (c * sz) ** 2 for a, b, c, _ in rows]
         self._error, self._range, self._drift = SURE * max(sigma), position[2], self._odometry.drift
+        self._doubt = self._unreported = 0.0
         R = [j * j * var + (COVER * covered) ** 2 for j, var in zip(JITTER, variance, strict=True)]
         if self._filter:
             rate = -math.expm1(-min(self._filter.unseen, LONGEST_STEP) / REST_TIME)
@@ -71,12 +77,14 @@ class Estimator:
             motion[1] -= odometry.velocity
         else:
             to_world = odometry.anchor
+            motion[1] += odometry.carriage(motion[0])
         motion[::2] -= to_world[:3, 3]
         position, velocity, measured = (motion @ to_world[:3, :3]).tolist()
 
         drift = (
             odometry.drift[0] - self._drift[0] + self._range * (odometry.drift[1] - self._drift[1])
         )
+        drift += (self._doubt + self._unreported) / DRIFT_BOUND
         reach = self._error + max_speed * unseen + DRIFT_BOUND * drift
         lower, upper = [x - reach for x in measured], [x + reach for x in measured]
         return Estimate(
@@ -88,6 +96,18 @@ class Estimator:
             lower=_vector(lower),
             upper=_vector(upper),
         )
+
+    def _resume(self, motion: KalmanFilter, outage: Outage) -> None:
+        """Take back the camera's travel that went unreported since the last measurement."""
+        if motion.unseen < outage.duration:  # what it took for speed was that travel
+            position, self._doubt = self._measured, self._doubt + self._unreported
+        else:
+            position, self._doubt = motion.position, self._doubt + outage.doubt
+        amend = self._odometry.pose @ np.linalg.inv(outage.pose_for(motion.unseen))
+        points = np.array([position, self._measured, self._spot]) @ amend[:3, :3].T + amend[:3, 3]
+        position, self._measured, self._spot = points.tolist()
+        for axis, x in zip(motion.axes, position, strict=True):
+            axis.x = x
 
     def _covariance(self, motion: KalmanFilter, rotation: np.ndarray, drift: float) -> np.ndarray:
         P, both = np.zeros((2, 6, 6))

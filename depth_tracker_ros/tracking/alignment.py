@@ -6,6 +6,7 @@ at every range, and a hole is a point at infinity, whose outline turns with the 
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -27,6 +28,7 @@ RECOGNISED = 0.55  # agreement below which the scene says nothing of the turn
 SEARCH_STEP = 1.5  # cells between the turns that are tried
 MAX_STEPS = 24  # to each side
 TURN_PENALTY, MOST_PENALTY = 0.04, 0.25  # of agreement: for a usual swerve, and for any
+FEW = 0.25  # of the landmarks; fewer cannot speak for the scene
 MOVED = 3.0  # sigmas
 AHEAD = 1e-3  # least depth of a moved ray
 TOLERANCE = 2.0  # sigmas at which a landmark half agrees
@@ -39,17 +41,36 @@ class Scan:
 
     def __init__(self, frame: DepthFrame, movers: Sequence[Box] = ()) -> None:
         lens, across, down = frame.lens, COLUMNS / frame.width, ROWS / frame.height
-        self._readings = frame.depth
-        if frame.pose is None:  # it will surely be needed, and the caller may reuse the image
-            self._readings = _shrunk(frame.depth)
+        self._readings = cv2.resize(frame.depth, (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
         self._movers, self._shrink = movers, (across, down)
+        self._is_of_movers = False
         self._focal = lens.fx * across, lens.fy * down
         self._centre = lens.cx * across, lens.cy * down
+
+    def without(self, movers: Sequence[Box]) -> Scan:
+        """The same image, with no landmarks in these boxes."""
+        other = copy.copy(self)
+        other._movers = movers
+        vars(other).pop("_landmarks", None)
+        return other
+
+    def of_movers(self) -> Scan:
+        """The same image, with no landmarks outside them."""
+        other = self.without(self._movers)
+        other._is_of_movers = True
+        return other
+
+    def preference(self, earlier: Scan, motions: np.ndarray) -> float:
+        """-1 to 1: the share of the readings that fit the first motion, less that of the second."""
+        points, variance = earlier._landmarks
+        _, _, residual, inside = self._compare(earlier, motions)
+        first, second = _fit(residual, variance)[:, inside.all(axis=0) & (points[:, 3] > NOISE)]
+        return float((first - second).sum() / max(len(first), len(points) * FEW, 1))
 
     def agreement(self, earlier: Scan, motions: np.ndarray) -> np.ndarray:
         """0 to 1 for each motion (n, 4, 4), which takes the earlier optical frame to this one."""
         _, _, residual, inside = self._compare(earlier, motions)
-        fit = 1 / (1 + residual**2 / (TOLERANCE**2 * earlier._landmarks[1]))
+        fit = _fit(residual, earlier._landmarks[1])
         # A landmark that is covered or leaves the image is no evidence either way.
         inside &= residual < COVERED
         usual = (fit * inside).sum(axis=0) / np.maximum(inside.sum(axis=0), 1)
@@ -87,7 +108,7 @@ class Scan:
     @cached_property
     def _image(self) -> np.ndarray:
         """(rows, columns, 3): smoothed ρ, and its slope per cell across and down."""
-        depth = cv2.medianBlur(to_metres(_shrunk(self._readings)), 3)
+        depth = cv2.medianBlur(to_metres(self._readings), 3)
         inverse = cv2.GaussianBlur((depth > NEAREST) / np.maximum(depth, NEAREST), (5, 5), 0)
         slopes = (cv2.Sobel(inverse, -1, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
         return cv2.merge([inverse, *slopes])
@@ -97,11 +118,11 @@ class Scan:
         """Homogeneous points (n, 4) as (x/z, y/z, 1, ρ), and the variance (n,) of each ρ."""
         row, column = np.mgrid[BORDER : ROWS - BORDER : STRIDE, BORDER : COLUMNS - BORDER : STRIDE]
         cells = np.column_stack([column.ravel(), row.ravel()])
+        on_mover = np.zeros(len(cells), bool)
         for box in self._movers:
-            reach = np.array([box.w, box.h]) * self._shrink / 2 + STRIDE
-            cells = cells[
-                (np.abs(cells - np.multiply(box.centre, self._shrink)) > reach).any(axis=1)
-            ]
+            reach = np.array([box.w, box.h]) * self._shrink / 2 + STRIDE * (not self._is_of_movers)
+            on_mover |= (np.abs(cells - np.multiply(box.centre, self._shrink)) <= reach).all(axis=1)
+        cells = cells[on_mover == self._is_of_movers]
         inverse, across, down = self._image[cells[:, 1], cells[:, 0]].T
         rays = (cells - self._centre) / self._focal
         points = np.column_stack([rays, np.ones(len(rays)), inverse]).astype(np.float32)
@@ -144,8 +165,8 @@ def rigid(turn: np.ndarray, shift: np.ndarray | float = 0.0) -> np.ndarray:
     return transform
 
 
-def _shrunk(depth: np.ndarray) -> np.ndarray:
-    return cv2.resize(depth, (COLUMNS, ROWS), interpolation=cv2.INTER_NEAREST)
+def _fit(residual: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    return 1 / (1 + residual**2 / (TOLERANCE**2 * variance))
 
 
 def _weight(inverse: np.ndarray) -> np.ndarray:

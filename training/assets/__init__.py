@@ -1,0 +1,1 @@
+"""Builds the bodies, heads and captured motion that training draws, from public sources."""

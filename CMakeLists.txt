@@ -11,6 +11,7 @@ find_package(std_msgs REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Track.msg
   msg/TrackArray.msg
+  msg/TrackEvent.msg
   msg/TrackerStatus.msg
   srv/ChooseTrack.srv
   srv/SetTarget.srv

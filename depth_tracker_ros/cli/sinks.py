@@ -1,13 +1,16 @@
-"""Where `track` puts each frame's result: a CSV file, a video or a bag."""
+"""Where `track` puts each frame's result: CSV files, a video or a bag."""
 
 from __future__ import annotations
 
 import csv
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
+
+from ..core.events import TrackEvent
 from ..core.frame import DepthFrame
 from ..core.result import Result, of_targets
 from ..core.settings import Settings
@@ -15,11 +18,16 @@ from ..core.settings.files import NODE_NAME
 from ..core.units import SECOND
 from ..drawing.overlay import draw
 from ..drawing.video import VideoWriter
+from ..messages.depth import COMPRESSED_IMAGE
 from ..messages.estimates import target_transforms
 from ..messages.header import header_message
-from ..messages.results import TOPICS, result_messages
-from ..messages.rows import COLUMNS, result_rows
+from ..messages.markers import MARKER_ARRAY, Markers
+from ..messages.results import TOPICS, TRACK_EVENT, event_message, result_messages
+from ..messages.rows import COLUMNS, EVENT_COLUMNS, event_row, result_rows
 from ..sources import Entry, Source, TfEntry
+
+OVERLAY = "debug_image/compressed"  # as image_transport would name it
+OVERLAY_QUALITY = cv2.IMWRITE_JPEG_QUALITY, 75
 
 
 class Step(NamedTuple):
@@ -29,6 +37,7 @@ class Step(NamedTuple):
     results: list[Result]  # one for each target, after the primary's or an idle one
     in_world: bool = False  # whether the estimates are
     is_repeat: bool = False  # of an image that was tracked already, whose results these are
+    events: Sequence[TrackEvent] = ()
 
     @property
     def result(self) -> Result:
@@ -40,14 +49,30 @@ Sink = Callable[[Step], object]
 TfSink = Callable[[TfEntry], object]
 
 
+def csv_sink(path: Path, world_frame: str) -> AbstractContextManager[Sink]:
+    return _table_sink(
+        path,
+        COLUMNS,
+        lambda s: result_rows(s.number, s.entry.stamp / SECOND, s.results, world_frame),
+    )
+
+
+def event_sink(path: Path) -> AbstractContextManager[Sink]:
+    return _table_sink(
+        path,
+        EVENT_COLUMNS,
+        lambda s: [event_row(s.number, s.entry.stamp / SECOND, event) for event in s.events],
+    )
+
+
 @contextmanager
-def csv_sink(path: Path, world_frame: str) -> Iterator[Sink]:
+def _table_sink(
+    path: Path, columns: Sequence[str], rows: Callable[[Step], list[list[str]]]
+) -> Iterator[Sink]:
     with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
         table = csv.writer(file, lineterminator="\n")
-        table.writerow(COLUMNS)
-        yield lambda s: table.writerows(
-            result_rows(s.number, s.entry.stamp / SECOND, s.results, world_frame)
-        )
+        table.writerow(columns)
+        yield lambda step: table.writerows(rows(step))
 
 
 @contextmanager
@@ -62,30 +87,48 @@ def video_sink(path: Path, source: Source) -> Iterator[Sink]:
         yield add
 
 
+def is_mcap(path: Path) -> bool:
+    return path.suffix.lower() == ".mcap"
+
+
 @contextmanager
 def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[Sink, TfSink]]:
-    """The results go with the camera's transforms, without which a viewer cannot place them."""
-    from ..sources.bags.types import new_message
-    from ..sources.bags.writer import tf_writer, write_bag
+    """The results go with the camera's transforms, without which a viewer cannot place them.
 
+    An MCAP file is for looking at, so it has the markers and the overlay too.
+    """
+    from ..sources.bags.types import new_message as new
+    from ..sources.bags.writer import tf_writer, write_bag, write_mcap
+
+    types = TOPICS | {"events": TRACK_EVENT}
+    if is_mcap(path):
+        types |= {"markers": MARKER_ARRAY, OVERLAY: COMPRESSED_IMAGE}
+    topics = {f"/{NODE_NAME}/{name}": kind for name, kind in types.items()}
     # The results must line up with the images: a bag's own, or those that `convert` writes.
     delay = 0 if source.topic else source.ros_delay
-    with write_bag(path, {f"/{NODE_NAME}/{name}": kind for name, kind in TOPICS.items()}) as write:
+    markers, class_id = Markers(new), settings.target.class_id
+    with (write_mcap if is_mcap(path) else write_bag)(path, topics) as write:
         write_tf = tf_writer(write)
 
         def add(step: Step) -> None:
             if not step.frame or step.is_repeat:  # the node publishes nothing for these
                 return
-            header = header_message(new_message, step.entry.stamp + delay, step.entry.frame_id)
+            header = header_message(new, step.entry.stamp + delay, step.entry.frame_id)
             world_frame = settings.world_frame if step.in_world else ""
-            class_id = settings.target.class_id
-            messages = result_messages(new_message, header, step.results, class_id, world_frame)
+            messages = result_messages(new, header, step.results, class_id, world_frame)
             framed, time = messages["tracks"].header, step.entry.time + delay
             if settings.output.tf and (
                 frames := target_transforms(framed, step.results, world_frame, NODE_NAME)
             ):
                 write_tf(TfEntry(time, tuple(frames)))
-            for name, message in messages.items():
+            if is_mcap(path):
+                messages["markers"] = markers.array(header, step.results, class_id, world_frame)
+                jpeg = cv2.imencode(".jpg", draw(step.frame, step.results), OVERLAY_QUALITY)[1]
+                messages[OVERLAY] = new(
+                    COMPRESSED_IMAGE, header=header, format="jpeg", data=jpeg.ravel()
+                )
+            events = [("events", event_message(new, header, event)) for event in step.events]
+            for name, message in [*messages.items(), *events]:
                 write(f"/{NODE_NAME}/{name}", time, message)
 
         yield add, lambda entry: write_tf(entry.delayed(delay))

@@ -18,6 +18,7 @@ from ..core.errors import FrameError, TargetError
 from ..core.settings import DECLARATIONS, Settings
 from ..core.settings.files import dump_settings
 from ..core.units import SECOND
+from ..pipeline.events import Events
 from ..pipeline.session import OtherCameraError, Session
 from ..pipeline.timeline import Event
 from ..sources import DamageError, Entry, Source
@@ -35,7 +36,7 @@ from .options import (
 )
 from .outputs import Outputs
 from .receipts import signed
-from .sinks import Sink, Step, bag_sink, csv_sink, video_sink
+from .sinks import Sink, Step, bag_sink, csv_sink, event_sink, is_mcap, video_sink
 from .summary import Summary, frame_fault
 from .terminal import print_facts, progress
 
@@ -57,7 +58,13 @@ from .terminal import print_facts, progress
 @time_option("--end", math.inf, "Stop this long after the first frame.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Write a row for every target and frame.")
 @click.option("--video", type=PATH, metavar="FILE", help="Write an overlay: .webm or .mp4.")
-@click.option("--bag", type=PATH, metavar="FOLDER", help="Write the node's topics as a ROS 2 bag.")
+@click.option("--events", type=PATH, metavar="FILE", help="Write each start, loss and end as CSV.")
+@click.option(
+    "--bag",
+    type=PATH,
+    metavar="NAME",
+    help="Write the node's topics as a ROS 2 bag. NAME.mcap also has the markers and the overlay.",
+)
 @force_option
 @settings_options
 @source_options
@@ -70,6 +77,7 @@ def track(
     end: float,
     csv: Path | None,
     video: Path | None,
+    events: Path | None,
     bag: Path | None,
     force: bool,
     **target: Any,
@@ -86,7 +94,7 @@ def track(
     session = Session(settings.with_values(reading))
     for text in boxes[1:]:
         session.add_target(Box(*DECLARATIONS["target.box"].checked("--box", text) or (0,) * 4))
-    written = [path for path in (csv, video, bag) if path]
+    written = [path for path in (csv, video, bag, events) if path]
     summary, damage = Summary(source, settings), None
 
     with Outputs(source.files + config_files(), force) as outputs, ExitStack() as stack:
@@ -96,9 +104,11 @@ def track(
             sinks.append(stack.enter_context(csv_sink(outputs.add(csv), settings.world_frame)))
         if video:
             sinks.append(stack.enter_context(video_sink(outputs.add(video), source)))
+        if events:
+            sinks.append(stack.enter_context(event_sink(outputs.add(events))))
         if bag:
-            folder = outputs.add_folder(bag, "track")
-            sink, tf_sink = stack.enter_context(bag_sink(folder, source, settings))
+            staged = outputs.add(bag) if is_mcap(bag) else outputs.add_folder(bag, "track")
+            sink, tf_sink = stack.enter_context(bag_sink(staged, source, settings))
             sinks.append(sink)
             recording = tap_transforms(recording, tf_sink)
         if written:
@@ -158,6 +168,7 @@ def _run(
     session: Session, entries: Iterable[tuple[int, Entry]], summary: Summary
 ) -> Iterator[Step]:
     """A step for each image, but for those of a second camera."""
+    record, timeout = Events(), session.settings.input.timeout
     for number, entry in entries:
         try:
             frame = entry.read()
@@ -170,14 +181,10 @@ def _run(
             summary.notes.add(number, frame_fault(frame, session.unit_fault))
             for refusal in session.refusals:
                 summary.notes.add(number, refusal)
-            yield Step(
-                number,
-                entry,
-                frame,
-                session.results,
-                in_world=session.camera_pose is not None,
-                is_repeat=session.tick.event is Event.REPEAT,
-            )
+            results, is_repeat = session.results, session.tick.event is Event.REPEAT
+            events = [] if is_repeat else record.after(results, session.tick.elapsed, timeout)
+            in_world = session.camera_pose is not None
+            yield Step(number, entry, frame, results, in_world, is_repeat, events)
 
 
 def _record(settings: Settings, source: Source, summary: Summary) -> str:

@@ -68,6 +68,7 @@ class Result:
     occlusion: Occlusion | None = field(default=None, compare=False, repr=False)
     estimate: Estimate | None = None  # present while lost too; None if idle or uncalibrated
     class_id: str = ""  # as a detector calls it, if one has
+    awaits_confirmation: bool = False  # lost, and depth alone may no longer take it back
 
 
 def of_targets(results: Sequence[Result]) -> list[Result]:

@@ -69,7 +69,8 @@ def draw_estimate(pen: Pen, frame: DepthFrame, result: Result, name: str = "") -
     pen.dotted(_project(belief.ellipse(across_sight), camera))
     if not is_in_view:
         centre = _point_outside(pen, belief.position, camera)
-    return f"{name} unseen {estimate.unseen:.1f} s".strip(), np.add(centre, (0, 38 * pen.unit))
+    text = f"{name} unseen {estimate.unseen:.1f} s" + ", unconfirmed" * result.awaits_confirmation
+    return text.strip(), np.add(centre, (0, 38 * pen.unit))
 
 
 def _project(points: np.ndarray, camera: Camera) -> np.ndarray:

@@ -116,13 +116,15 @@ def _status(image: np.ndarray, result: Result, others: int, unit: float) -> None
     cv2.circle(image, at(16, 15), round(6 * unit), colour, cv2.FILLED, cv2.LINE_AA)
     if result.state is State.IDLE and others > 0:
         write(f"{others} followed, and no primary target", 30, colour)
+    elif result.awaits_confirmation:
+        write(f"track {result.track_id[:NAME_LENGTH]} waits to be confirmed", 30, colour)
     else:
         write(result.state.value.replace("_", " "), 30, colour)
-    if result.eta is not None:
+    if result.eta is not None and not result.awaits_confirmation:
         write(f"eta {result.eta:.2f}", 190)  # OpenCV's fonts have no Greek
         cv2.rectangle(image, at(274, 11), at(364, 19), (90, 90, 90), cv2.FILLED)
         cv2.rectangle(image, at(274, 11), at(274 + 90 * result.eta, 19), colour, cv2.FILLED)
-    if result.box is not None:
+    if result.box is not None or result.confidence:
         write(f"confidence {result.confidence:.2f}", 392)
     if result.position is not None:
         write(f"{result.position[2]:.2f} m", 560)

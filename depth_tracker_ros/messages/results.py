@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.box import Box
+from ..core.events import TrackEvent
 from ..core.result import Result, State
 from ..core.settings.files import NODE_NAME
 from .estimates import (
@@ -37,6 +38,7 @@ TOPICS = {
     "tracks": TRACK_ARRAY,
     "status": "depth_tracker_ros/msg/TrackerStatus",
 }
+TRACK_EVENT = "depth_tracker_ros/msg/TrackEvent"  # on `events`, which most images do not add to
 
 # The files in msg/, which an install without ROS does not have.
 _STATE = "string state\nstring reason\nfloat32 eta\nfloat32 confidence\n"
@@ -48,6 +50,10 @@ DEFINITIONS = {
         "geometry_msgs/Point lower\ngeometry_msgs/Point upper\n"
     ),
     TRACK_ARRAY: "std_msgs/Header header\nTrack[] tracks\n",
+    TRACK_EVENT: (
+        "std_msgs/Header header\nstring track_id\nstring kind\nstring reason\n"
+        "float32 unseen\nfloat32 distance\nfloat32 probability\n"
+    ),
 }
 
 # Turns a body's axes (x forward, y left, z up) onto the optical frame's z, -x and -y.
@@ -96,6 +102,10 @@ def result_messages(
     messages["tracks"] = new(TOPICS["tracks"], header=framed, tracks=tracks)
     messages["status"] = _status(new, header, primary)
     return messages
+
+
+def event_message(new: Builder, header: Any, event: TrackEvent) -> Any:
+    return new(TRACK_EVENT, header=header, **event._asdict() | {"kind": event.kind.value})
 
 
 def _status(new: Builder, header: Any, result: Result) -> Any:

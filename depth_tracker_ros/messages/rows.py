@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 
+from ..core.events import TrackEvent
 from ..core.result import Estimate, Result, State, of_targets
 
 ESTIMATE = ("world_x", "world_y", "world_z", "vel_x", "vel_y", "vel_z", "unseen", "world_frame")
@@ -12,6 +14,7 @@ COLUMNS = (
     *("pos_x", "pos_y", "pos_z", "track_id", "size_x", "size_y", "size_z", "reason"),
     *ESTIMATE,
 )
+EVENT_COLUMNS = ("frame", "stamp", *TrackEvent._fields)
 
 
 def result_rows(
@@ -22,6 +25,16 @@ def result_rows(
         [str(index), f"{stamp:.6f}", *_measured(result), *_estimated(result.estimate, world_frame)]
         for result in of_targets(results) or [Result(State.IDLE)]
     ]
+
+
+def event_row(index: int, stamp: float, event: TrackEvent) -> list[str]:
+    figures = (
+        event.unseen,
+        None if math.isnan(event.distance) else event.distance,
+        event.probability,
+    )
+    words = event.track_id, event.kind.value, event.reason
+    return [str(index), f"{stamp:.6f}", *words, *_cells(figures, decimals=3)]
 
 
 def as_text(name: str) -> str:

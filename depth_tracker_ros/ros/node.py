@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 from ..core.errors import FrameError, TargetError
 from ..core.frame import DepthFrame
 from ..core.result import Result
+from ..pipeline.events import Events
 from ..pipeline.session import REPEATED, Session
 from ..pipeline.timeline import Event, Tick
 from .detector import DetectorInput
@@ -48,6 +49,7 @@ class TrackerNode(SturdyLifecycleNode):
         if topic := settings.detector.camera_info_topic:
             check_topic(self, "detector.camera_info_topic", topic)
         self._session = Session(settings, self._ids)
+        self._events = Events()
         self._output = undo.enter_context(closing(Output(self, settings)))
         self._health = undo.enter_context(closing(Health(self, self._session)))
         self._targets = undo.enter_context(closing(TargetInput(self, self._session)))
@@ -82,6 +84,8 @@ class TrackerNode(SturdyLifecycleNode):
             raise FrameError(REPEATED)
         results = session.results
         self._publish(header, results)
+        events = self._events.after(results, session.tick.elapsed, session.settings.input.timeout)
+        self._output.publish_events(header, events)
         self._output.publish_debug_image(header, frame, results)
         return session.tick
 

@@ -8,24 +8,26 @@ from types import ModuleType
 
 import numpy as np
 from rclpy.lifecycle import LifecycleNode
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
 from ..core.errors import SettingError
+from ..core.events import TrackEvent
 from ..core.frame import DepthFrame
-from ..core.result import Result, State
+from ..core.result import Result
 from ..core.settings import Settings
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
 from ..messages.estimates import target_transforms
 from ..messages.header import seconds
-from ..messages.results import TOPICS, result_messages
+from ..messages.markers import Markers
+from ..messages.results import TOPICS, TRACK_EVENT, event_message, result_messages
 from ..messages.transforms import TF, tf_message
 from .flow import Throttle
 from .interfaces import message_class, new_message
-from .markers import marker_array
 
 DEPTH = 100  # messages that a slow reliable subscriber may be behind
 DRAWING_SHARE = 0.25  # of the time; beyond it debug images are skipped, so that frames are not
@@ -39,7 +41,7 @@ class Output:
         self._autoware_throttle = Throttle(settings.output.autoware_rate)
         self._may_skip_drawing = settings.input.queue == "latest"
         self._next_drawing = 0.0
-        self._marked = 0  # results in the last markers
+        self._markers = Markers(new_message)
         types = {topic: message_class(name) for topic, name in TOPICS.items()}
         types.update(markers=MarkerArray, debug_image=Image)
         if self._autoware:
@@ -50,6 +52,10 @@ class Output:
             )
             for topic, message_type in types.items()
         }
+        kept = QoSProfile(depth=DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._publishers["events"] = node.create_lifecycle_publisher(
+            message_class(TRACK_EVENT), "~/events", kept
+        )
         if settings.output.tf:
             self._publishers["tf"] = node.create_lifecycle_publisher(TFMessage, TF, DEPTH)
 
@@ -70,10 +76,13 @@ class Output:
             objects = self._autoware.detected_objects(solids, results, pose, settings)
             self._publishers["objects"].publish(objects)
         if self._is_wanted("markers"):
-            ended = [Result(State.IDLE)] * (self._marked - len(results))  # to remove their markers
-            markers = marker_array(header, [*results, *ended], class_id, world_frame)
-            self._marked = len(results)
+            markers = self._markers.array(header, results, class_id, world_frame)
             self._publishers["markers"].publish(markers)
+
+    def publish_events(self, header: Header, events: Sequence[TrackEvent]) -> None:
+        for event in events:
+            self._node.get_logger().info(str(event))
+            self._publishers["events"].publish(event_message(new_message, header, event))
 
     def publish_debug_image(
         self, header: Header, frame: DepthFrame, results: Sequence[Result]

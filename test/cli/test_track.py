@@ -1,5 +1,6 @@
 import csv
 import sqlite3
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,9 @@ import cv2
 import numpy as np
 import pytest
 import yaml
+from mcap.reader import make_reader
 from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from depth_tracker_ros import Box
 from depth_tracker_ros.messages.results import TOPICS
@@ -124,8 +127,9 @@ def test_the_video_has_every_frame_at_the_source_s_rate(command, name):
 def test_the_bag_has_the_node_s_topics_in_a_form_that_humble_reads(command):
     command(f"track {BOX} --csv out.csv --bag out", record(sliding(3)))
     with AnyReader([Path("out")]) as reader:
-        assert set(reader.topics) == {f"/depth_tracker/{name}" for name in TOPICS}
-        assert {topic.msgcount for topic in reader.topics.values()} == {3}
+        assert set(reader.topics) == {f"/depth_tracker/{name}" for name in (*TOPICS, "events")}
+        counts = {name.rpartition("/")[2]: topic.msgcount for name, topic in reader.topics.items()}
+        assert counts == dict.fromkeys(TOPICS, 3) | {"events": 1}
         recorded = reader.messages(reader.topics["/depth_tracker/detection"].connections)
         detections = [reader.deserialize(data, topic.msgtype) for topic, _, data in recorded]
     for number, (detection, box) in enumerate(zip(detections, boxes(), strict=True)):
@@ -136,6 +140,48 @@ def test_the_bag_has_the_node_s_topics_in_a_form_that_humble_reads(command):
     assert (metadata["version"], metadata["storage_identifier"]) == (8, "sqlite3")
     for topic in metadata["topics_with_message_count"]:
         assert isinstance(topic["topic_metadata"]["offered_qos_profiles"], str)
+
+
+def hiding():
+    """The target is covered on frames 3 to 5."""
+    cover = [(wall.TARGET.scaled(2), 800)]
+    return [make.raw(wall.image(wall.TARGET, *cover * (3 <= n < 6)), n) for n in range(20)]
+
+
+def test_the_events_are_the_changes_in_the_rows(command):
+    assert command(f"track {BOX} --csv out.csv --events events.csv", record(hiding())).status == 0
+    back = next(n for n, box in enumerate(boxes()) if box and n > 3)
+    events = rows("events.csv")
+    found = [(int(row["frame"]), row["track_id"], row["kind"]) for row in events]
+    assert found == [(0, "1", "started"), (3, "1", "lost"), (back, "1", "retaken")]
+    assert float(events[2]["unseen"]) == pytest.approx((back - 2) / 30, abs=0.001)
+    assert float(events[2]["distance"]) < 0.05
+    assert events[2]["probability"] == rows()[back]["confidence"]
+    assert events[1]["reason"] == rows()[3]["reason"] != ""
+
+
+def test_an_mcap_file_is_decoded_by_its_own_definitions_alone(command):
+    run = command(f"track {BOX} --set output.tf=true --bag out#1.mcap", record(hiding()))
+    assert run.status == 0
+    assert {path.name for path in Path().iterdir()} == {
+        "bag",
+        "out#1.mcap",
+        "out#1.mcap.settings.yaml",
+    }
+    heard = defaultdict(list)
+    with Path("out#1.mcap").open("rb") as file:
+        reader, stores = make_reader(file, validate_crcs=True), {}
+        for schema in reader.get_summary().schemas.values():
+            stores[schema.id] = get_typestore(Stores.EMPTY)
+            stores[schema.id].register(get_types_from_msg(schema.data.decode(), schema.name))
+        for schema, channel, message in reader.iter_messages():
+            decoded = stores[schema.id].deserialize_cdr(message.data, schema.name)
+            heard[channel.topic.rpartition("/")[2]].append(decoded)
+    assert heard.keys() == {*TOPICS, "events", "markers", "compressed", "tf"}
+    assert [event.kind for event in heard["events"]] == ["started", "lost", "retaken"]
+    assert heard["markers"][0].markers[0].pose.position.z == pytest.approx(1.5)
+    pictures = [cv2.imdecode(image.data, cv2.IMREAD_COLOR) for image in heard["compressed"]]
+    assert [picture.shape for picture in pictures] == [(480, 640, 3)] * 20
 
 
 @pytest.mark.parametrize("form", ["sqlite3", "mcap", "ros1"])

@@ -11,6 +11,7 @@ from rosbags.typesys import get_types_from_msg
 
 from depth_tracker_ros import Box, Result, State
 from depth_tracker_ros.core.result import Estimate
+from depth_tracker_ros.messages.markers import Markers
 from depth_tracker_ros.messages.results import DEFINITIONS, TOPICS, result_messages
 from depth_tracker_ros.messages.rows import COLUMNS, result_rows
 from depth_tracker_ros.sources.bags.types import new_message, typestore
@@ -118,6 +119,15 @@ def test_arrays_carry_every_target_and_the_other_topics_only_a_measured_primary(
     assert [(t.id, t.unseen) for t in messages["tracks"].tracks] == [("3", 2), ("7", 0)]
     assert [detection.id for detection in messages["detections_3d"].detections] == ["7"]
     assert sent(Result(State.IDLE))["tracks"].tracks == []
+
+
+def test_the_markers_name_whom_it_waits_for_and_how_sure_it_is():
+    waiting = Result(State.LOST, confidence=0.4, track_id="7", estimate=IN_WORLD)
+    waiting = replace(waiting, awaits_confirmation=True)
+    markers = Markers(new_message).array(header(), [waiting], "person", "odom").markers
+    assert [marker.text for marker in markers if marker.text] == [
+        "person 7?\nunseen 0.0 s\nprobability 0.40\nwaits to be confirmed"
+    ]
 
 
 def test_rows():

@@ -42,7 +42,7 @@ LATCHED = {
     "depth": 100,
     "durability": "transient_local",
 }
-OUTPUTS = (*TOPICS, "objects", "markers", "debug_image", "transition_event")
+OUTPUTS = (*TOPICS, "events", "objects", "markers", "debug_image", "transition_event")
 
 
 def plan(arguments: Arguments, host: Host) -> list[Process]:

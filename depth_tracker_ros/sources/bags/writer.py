@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import sqlite3
 import struct
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Final, Protocol
 
 from rosbags import interfaces as qos
-from rosbags.rosbag2 import Writer
+from rosbags.rosbag2 import StoragePlugin, Writer
 
 from ...core.errors import OutputError
 from ...core.transforms import Transform
@@ -40,7 +41,16 @@ class Write(Protocol):
 
 
 @contextmanager
-def write_bag(folder: Path, topics: Mapping[str, str]) -> Iterator[Write]:
+def write_mcap(file: Path, topics: Mapping[str, str]) -> Iterator[Write]:
+    """As `write_bag`, but one file, which holds its metadata and its types' definitions."""
+    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        folder = Path(scratch, file.stem)
+        with _write(folder, topics, StoragePlugin.MCAP) as write:
+            yield write
+        (folder / f"{file.stem}.mcap").rename(file)
+
+
+def write_bag(folder: Path, topics: Mapping[str, str]) -> AbstractContextManager[Write]:
     """A function that adds a message, at a time in nanoseconds.
 
     `topics` are listed, with these types, even if they stay empty. Any other comes with its first
@@ -48,9 +58,14 @@ def write_bag(folder: Path, topics: Mapping[str, str]) -> Iterator[Write]:
     """
     if re.search(r"[?#]|%[0-9a-fA-F]{2}", str(folder)):  # the library would read it as a URI
         raise OutputError("a bag's path cannot have ?, # or % in it; choose another name or folder")
+    return _write(folder, topics, StoragePlugin.SQLITE3)
+
+
+@contextmanager
+def _write(folder: Path, topics: Mapping[str, str], storage: StoragePlugin) -> Iterator[Write]:
     store = typestore()
     try:
-        with Writer(folder, version=VERSION) as writer:
+        with Writer(folder, version=VERSION, storage_plugin=storage) as writer:
 
             def connect(topic: str, type_name: str) -> qos.Connection:
                 offered = [LATCHED] if topic == TF_STATIC else []

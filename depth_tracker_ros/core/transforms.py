@@ -24,7 +24,7 @@ NORM_TOLERANCE = 0.05  # a quaternion that was typed with one decimal passes
 JUMP_FACTOR, JUMP_DISTANCE, JUMP_ANGLE = 3, 0.2, math.radians(15)  # 1, m, rad
 
 VEHICLE_FRAME = re.compile(r"base_(link|footprint)$")  # level, by REP 105 and REP 120
-CAMERA_FRAME = re.compile(r"camera|optical")
+CAMERA_FRAME = re.compile(r"camera|optical|^ref_\d+$")  # the last is the RealSense recorder's
 
 _stamp_of = attrgetter("stamp")
 

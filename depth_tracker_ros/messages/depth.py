@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 import struct
+import zlib
 from array import array
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from ..core.camera import Camera
 from ..core.errors import FrameError
-from ..core.frame import check_size
+from ..core.frame import MAX_PIXELS, check_size
 from .header import Builder
-from .lossless import decode_lossless
+from .lossless import DAMAGED, decode_lossless
 from .rvl import decode_rvl
 
 IMAGE = "sensor_msgs/msg/Image"
@@ -24,6 +26,8 @@ PIXEL_TYPES = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 ENCODINGS = {"uint16": "16UC1", "float32": "32FC1", "uint8": "bgr8"}
 MAX_CAMERAS = 16
 QUANTISATION = struct.Struct("<4xff")  # opens a compressedDepth payload: metres = A / (q - B)
+ZSTD_HEAD = struct.Struct("<IIBII")  # height, width, is_bigendian, step, the encoding's length
+TRANSPORT = re.compile(r"/(compressed|compressedDepth|zstd)$")
 
 
 def decode_depth(message: Any) -> np.ndarray:
@@ -33,6 +37,8 @@ def decode_depth(message: Any) -> np.ndarray:
         return _view_raw(message, data)
     if "compressedDepth" in message.format:
         return _decode_compressed_depth(message.format, data)
+    if message.format == "zstd":
+        return _decode_zstd(data)
     return decode_lossless(data)
 
 
@@ -56,6 +62,28 @@ def _view_raw(image: Any, data: memoryview) -> np.ndarray:
         )
     view = np.ndarray((height, width), pixel, data, strides=(step, pixel.itemsize))
     return np.require(view, requirements=["ALIGNED"])  # OpenCV cannot step by half a pixel
+
+
+def _decode_zstd(data: memoryview) -> np.ndarray:
+    """Whatever its name says, this transport wraps a raw image in gzip."""
+    if len(data) < ZSTD_HEAD.size:
+        raise FrameError(DAMAGED)
+    height, width, is_bigendian, step, length = ZSTD_HEAD.unpack_from(data)
+    start = ZSTD_HEAD.size + length
+    encoding = bytes(data[ZSTD_HEAD.size : start]).decode(errors="replace")
+    most = min(height * step, MAX_PIXELS * _pixel_type(encoding).itemsize)  # bytes
+    check_size(width, height)
+    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)  # with a gzip or a zlib header
+    try:
+        pixels = stream.decompress(data[start:], most + 1)
+    except zlib.error:
+        raise FrameError(DAMAGED) from None
+    if not stream.eof:
+        raise FrameError(DAMAGED)
+    layout = SimpleNamespace(
+        height=height, width=width, is_bigendian=is_bigendian, step=step, encoding=encoding
+    )
+    return _view_raw(layout, memoryview(pixels))
 
 
 def _decode_compressed_depth(form: str, data: memoryview) -> np.ndarray:
@@ -117,12 +145,12 @@ class Calibrations:
 
 
 def image_type(depth_topic: str) -> str:
-    return COMPRESSED_IMAGE if depth_topic.endswith(("/compressedDepth", "/compressed")) else IMAGE
+    return COMPRESSED_IMAGE if TRANSPORT.search(depth_topic) else IMAGE
 
 
 def camera_info_topic_for(depth_topic: str) -> str:
     """`camera_info` beside the image topic, less any transport suffix."""
-    image_topic = re.sub(r"/compressed(Depth)?$", "", depth_topic)
+    image_topic = TRANSPORT.sub("", depth_topic)
     namespace, slash, _ = image_topic.rpartition("/")
     return f"{namespace}{slash}camera_info"
 

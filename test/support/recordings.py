@@ -1,5 +1,6 @@
 """Depth messages in every encoding, and bags of them in every format."""
 
+import gzip
 import struct
 from array import array
 
@@ -59,6 +60,15 @@ def encoded(pixels, suffix=".png"):
 def compressed_depth(levels, index=0, codec="png", encoding="16UC1", a=0.0, b=0.0):
     payload = struct.pack("<iff", 0, a, b) + (rvl(levels) if codec == "rvl" else encoded(levels))
     return compressed(f"{encoding}; compressedDepth {codec}".strip(), payload, index)
+
+
+def zstd(image, index=0):
+    """A raw image as image_transport's `zstd` sends it."""
+    name = image.encoding.encode()
+    head = struct.pack(
+        "<IIBII", image.height, image.width, image.is_bigendian, image.step, len(name)
+    )
+    return compressed("zstd", head + name + gzip.compress(bytes(image.data), 1), index)
 
 
 def rvl(levels):

@@ -19,8 +19,9 @@ from ..entries import DamageError, Entry, TfEntry
 from ..source import Reading, Source, camera_for
 from . import BAG_METADATA
 from .bag import Bag
+from .realsense import as_camera_info, stated_scale
 from .records import Damage, Record, Topic
-from .topics import find_calibrations, find_depth, find_transforms, find_unit, stated_scale
+from .topics import find_calibrations, find_depth, find_transforms, find_unit
 from .types import deserialise
 
 Listener = Callable[[Record], object]
@@ -122,7 +123,7 @@ class BagSource(Source):
                     elif item.topic == self._unit_topic:
                         scale = stated_scale(message) or scale
                     else:
-                        calibrations.add(message)
+                        calibrations.add(as_camera_info(message))
 
         stated = max(len(self), self._bag.stated.get(self.topic, 0))
         if damage and given == self._bag.stated.get(self.topic) == stated:

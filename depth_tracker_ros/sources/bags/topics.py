@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from ...core.errors import FrameError, SourceError
@@ -19,15 +18,12 @@ from ...messages.depth import (
 from ...messages.transforms import TF, TF_MESSAGE, TF_STATIC
 from ..series import seems_not_depth
 from ..source import SeveralTopicsError
+from . import realsense
 from .bag import Bag
 from .records import Record, Topic
 from .types import deserialise
 
 TRIES = 30  # unusable messages in a row, after which a topic is taken not to hold depth
-FLOAT = "std_msgs/msg/Float32"
-# The RealSense SDK's recorder has a layout of its own.
-REALSENSE_IMAGE = re.compile(r"(?P<stream>(?P<sensor>.*/sensor_\d+)/\w+)/image/data")
-REALSENSE_UNIT = re.compile(r"/option/Depth[ _]Units/value")
 
 
 def find_depth(bag: Bag, name: str | None) -> tuple[Topic, Any]:
@@ -56,7 +52,7 @@ def find_depth(bag: Bag, name: str | None) -> tuple[Topic, Any]:
     others = [f"{topic.name} ({_cause(error)})" for topic, error in refusals.items()]
     raise SourceError(
         f"the bag has no depth images, only {', '.join(others or _names(bag.counts))}; "
-        "record a 16UC1, mono16, 32FC1 or compressedDepth topic"
+        "record a 16UC1, mono16, 32FC1, compressedDepth or zstd topic"
     )
 
 
@@ -64,40 +60,34 @@ def find_calibrations(bag: Bag, depth: Topic, image: Any, name: str | None) -> d
     """The candidates with their first messages: the named topic, the one beside the depth topic,
     or else all that have the image's frame and size."""
     infos = [topic for topic in bag.counts if topic.type == CAMERA_INFO]
-    layout = REALSENSE_IMAGE.fullmatch(depth.name)
-    beside = f"{layout['stream']}/info/camera_info" if layout else camera_info_topic_for(depth.name)
-    chosen = _named(infos, name or beside)
-    if chosen:
-        return _first_messages(bag, chosen)[0]
+    texts = [topic for topic in bag.counts if topic.type == realsense.TEXT]
+    own = realsense.names_beside(depth.name, realsense.CALIBRATIONS)
+    for wanted in [name] if name else own or [camera_info_topic_for(depth.name)]:
+        if chosen := _named(infos + texts if own else infos, wanted):
+            return _first_messages(bag, chosen, realsense.as_camera_info)[0]
     if name:
         raise SourceError(
             f"the bag has no CameraInfo on {name}; "
             f"leave it out, or choose with --camera-info: {', '.join(_names(infos)) or 'none'}"
         )
-    wanted = (image.header.frame_id, *decode_depth(image).shape)
+    own_view = (image.header.frame_id, *decode_depth(image).shape)
     return {
         topic: info
         for topic, info in _first_messages(bag, infos)[0].items()
-        if (info.header.frame_id, (camera := decode_camera(info)).height, camera.width) == wanted
+        if (info.header.frame_id, (camera := decode_camera(info)).height, camera.width) == own_view
     }
 
 
 def find_unit(bag: Bag, depth: Topic) -> tuple[Topic | None, float]:
     """The topic that states the depth's unit, and its first word on the units in a metre."""
-    sensor = layout["sensor"] if (layout := REALSENSE_IMAGE.fullmatch(depth.name)) else ""
-    units = [
-        topic
-        for topic in bag.counts
-        if topic.type == FLOAT and REALSENSE_UNIT.fullmatch(topic.name.removeprefix(sensor))
-    ]
-    for topic, message in _first_messages(bag, units)[0].items():
-        return topic, stated_scale(message)
+    units = [topic for topic in bag.counts if topic.type in realsense.UNIT_TYPES]
+    for name in realsense.names_beside(depth.name, realsense.UNITS):
+        for topic, scale in _first_messages(bag, _named(units, name), realsense.stated_scale)[
+            0
+        ].items():
+            if scale:
+                return topic, scale
     return None, 0.0
-
-
-def stated_scale(unit: Any) -> float:
-    """From the metres in a unit, less a float32's rounding; 0 if that cannot be right."""
-    return float(f"{1 / unit.data:.6g}") if 1e-7 < unit.data <= 1 else 0.0
 
 
 def find_transforms(bag: Bag, depth: Topic) -> dict[Topic, bool]:
@@ -116,7 +106,7 @@ def find_transforms(bag: Bag, depth: Topic) -> dict[Topic, bool]:
 
 
 def _first_messages(
-    bag: Bag, topics: Collection[Topic]
+    bag: Bag, topics: Collection[Topic], convert: Callable[[Any], Any] = lambda message: message
 ) -> tuple[dict[Topic, Any], dict[Topic, FrameError]]:
     """Each topic's first usable message, and for the others why there is none."""
     found, refusals = {}, {}
@@ -125,7 +115,7 @@ def _first_messages(
         if isinstance(record, Record) and tries[record.topic] > 0:
             tries[record.topic] -= 1
             try:
-                message = deserialise(record)
+                message = convert(deserialise(record))
                 if record.topic.type in (IMAGE, COMPRESSED_IMAGE):
                     decode_depth(message)
                 found[record.topic], tries[record.topic] = message, 0

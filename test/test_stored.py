@@ -75,3 +75,11 @@ def test_a_run_is_repeated_over_its_own_files(tmp_path, monkeypatch):
     config = STORED / "result.csv.settings.yaml"
     assert main(["track", "ptb", "--config", str(config), "--csv", "result.csv", "--force"]) == 0
     assert len(read_track(Path("result.csv"))) == 4
+
+
+def test_its_settings_have_no_checksum_and_so_are_never_erased(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "run"))
+    settings = Path("result.csv.settings.yaml")
+    settings.write_text(edited := settings.read_text().replace("seed: 3", "seed: 4"))
+    assert main(["track", "ptb", "--csv", "result.csv", "--force"]) == 1
+    assert "may have been edited" in capsys.readouterr().err and settings.read_text() == edited

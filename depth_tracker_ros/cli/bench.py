@@ -8,6 +8,7 @@ import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import fields
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,12 +20,12 @@ from ..evaluation import peers
 from ..evaluation.baseline import Baseline
 from ..evaluation.benchmark import Benchmark
 from ..evaluation.contenders import Contender, combine, starts_by_itself
-from ..evaluation.discovery import find_sequences
+from ..evaluation.discovery import Found, find_sequences
 from ..evaluation.gate import MAX_FALL, Gate, Verdict
 from ..evaluation.results import REPORT, write_results
 from ..evaluation.runs import Job
 from ..evaluation.sequences import Sequence
-from ..evaluation.tables import SPEED, Outcomes, Table
+from ..evaluation.tables import INCIDENTS, SPEED, Outcomes, Table
 from ..pipeline.methods import METHODS
 from ..sources.scenes import SCENES
 from .options import (
@@ -34,10 +35,12 @@ from .options import (
     force_option,
     given,
     intrinsics_option,
+    max_strangers_option,
     max_wrong_option,
     min_success_option,
     parse_assignments,
     preset_option,
+    primary_option,
     rate_option,
     scale_option,
     set_option,
@@ -76,6 +79,8 @@ Texts = tuple[str, ...]
 )
 @min_success_option
 @max_wrong_option
+@max_strangers_option
+@primary_option
 @click.option(
     "--baseline",
     type=PATH,
@@ -98,16 +103,20 @@ Texts = tuple[str, ...]
 def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: Any) -> None:
     """Compare trackers on sequences, and write tables and an HTML report.
 
-    Each of FOLDERS is a sequence, a folder of sequences, a bag or a built-in scene. With none, all
-    the built-in scenes are run. The tracker starts as --preset or --config say, or else from the
-    first label. A recording with no labels is held to its run in --baseline.
+    Each of FOLDERS is a sequence, a folder with sequences at any depth, a bag or a built-in scene.
+    With none, all the built-in scenes are run. The tracker starts as --preset or --config say, or
+    else from the first label. A recording with no labels is held to its run in --baseline.
     """
     if options["max_fall"] is not None and not options["baseline"]:
         raise click.UsageError("--max-fall needs a --baseline.")
-    gate = Gate(**given({name: options[name] for name in ("min_success", "max_wrong", "max_fall")}))
+    gate = Gate(**given({limit.name: options[limit.name] for limit in fields(Gate)}))
     baseline = Baseline(earlier) if (earlier := options.pop("baseline")) else None
     contenders = _contenders(**options)
-    sequences = _sequences(_places(folders, contenders, baseline), **options)
+    is_gated = gate.has_limits or bool(baseline)
+    found = [each for folder in folders or SCENES for each in find_sequences(folder)]
+    runs_all = is_gated or any(starts_by_itself(contender.settings) for contender in contenders)
+    sequences = _sequences(found if runs_all else _labelled(found), **options)
+    gone = baseline.sequence_names - {each.name for each in sequences} if baseline else set()
     work = _jobs(contenders, sequences, baseline)
     contenders = [c for c in contenders if any(job.contender is c for job in work)]
     places = options["config"], earlier, *(sequence.place for sequence in sequences)
@@ -117,8 +126,10 @@ def bench(folders: Texts, jobs: int | None, out: Path, force: bool, **options: A
         with progress(benchmark.run(work), len(work), "running") as finished:
             outcomes = Outcomes.sort(contenders, sequences, finished)
         if not outcomes.runs:
-            raise DepthTrackerError(f"every run failed; the first: {outcomes.failures[0].cause}")
-        verdict = gate.judge(outcomes) if gate.has_limits or baseline else None
+            names = ", ".join(dict.fromkeys(each.sequence.name for each in outcomes.failures))
+            cause = outcomes.failures[0].cause
+            raise DepthTrackerError(f"every run failed ({names}); the first: {cause}")
+        verdict = gate.judge(outcomes, sorted(gone)) if is_gated else None
         write_results(folder, outcomes, verdict, shlex.join(["depth-tracker", *sys.argv[1:]]))
     _print_tables(outcomes)
     click.echo(f"wrote {out / REPORT}, with the tables, tracks and settings beside it")
@@ -132,12 +143,14 @@ def _conclude(outcomes: Outcomes, verdict: Verdict | None) -> None:
     for name, skipped in skips.items():
         first = min(skipped)
         note(f"{name}, frame {first}: {skipped[first]} ({len(skipped)} in all, scored as no box)")
-    if unscored := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.comparison):
-        note(f"saved for a later --baseline, with no labels to score: {', '.join(unscored)}")
+    unscored = dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.comparison)
+    if unscored and not verdict:
+        note(
+            f"no labels to score {', '.join(unscored)}; "
+            "look for swaps in the report before you keep this as a --baseline"
+        )
     if idle := dict.fromkeys(run.sequence.name for run in outcomes.runs if not run.has_started):
         note(f"no track started on {', '.join(idle)}; the report says why")
-    if verdict and (others := [name for name in verdict.unjudged if name not in unscored]):
-        note(f"not judged, since the baseline lacks them: {', '.join(others)}")
     if failures := outcomes.failures:
         for text in dict.fromkeys(f"{f.sequence.name} failed: {f.cause}" for f in failures):
             note(text)
@@ -145,8 +158,8 @@ def _conclude(outcomes: Outcomes, verdict: Verdict | None) -> None:
         faults.append(f"{len(failures)} of {total} runs failed; the rest are kept")
     if verdict and verdict.has_passed:
         click.echo(verdict)
-    elif verdict and (verdict.shortfalls or not failures):
-        faults.append(". ".join([str(verdict), *verdict.shortfalls]))
+    elif verdict and (verdict.causes or not failures):
+        faults.append(". ".join([str(verdict), *verdict.causes]))
     if faults:
         raise DepthTrackerError(". ".join(faults))
 
@@ -176,29 +189,24 @@ def _listed(texts: Iterable[str]) -> list[str]:
     return [word for text in texts for word in text.lower().replace(",", " ").split()]
 
 
-def _places(
-    folders: Texts, contenders: list[Contender], baseline: Baseline | None
-) -> list[Path | str]:
-    """Beside labelled recordings, one with no labels runs only if something can start on it."""
-    is_automatic = any(starts_by_itself(contender.settings) for contender in contenders)
-    saved = baseline.sequence_names if baseline else set()
-    places = []
-    for folder in folders or SCENES:
-        labelled, unlabelled = find_sequences(folder)
-        kept = [p for p in unlabelled if is_automatic or not labelled or Sequence(p).name in saved]
-        places += [*labelled, *kept]
-        if left_out := [path.name for path in unlabelled if path not in kept]:
-            note(f"left out for having no labels: {', '.join(left_out)}")
-    return places
+def _labelled(found: list[Found]) -> list[Found]:
+    """Beside labelled recordings, nothing could start on the others."""
+    names = {each: Sequence(each.place, site=each.site) for each in found}
+    if not (labelled := [each for each in found if names[each].has_labels]):
+        return found
+    if left_out := [names[each].name for each in found if each not in labelled]:
+        note(f"left out for having no labels: {', '.join(left_out)}")
+    return labelled
 
 
-def _sequences(
-    places: list[Path | str], mirror: bool, shift: int, **options: Any
-) -> list[Sequence]:
+def _sequences(found: list[Found], mirror: bool, shift: int, **options: Any) -> list[Sequence]:
     reading = {name: options[name] for name in ("topic", "scale", "rate", "intrinsics")}
     reading = given(reading | {"camera_info_topic": options["camera_info"]})
     changes = product(dict.fromkeys((False, mirror)), dict.fromkeys((0, shift, -shift)))
-    sequences = [Sequence(place, reading, *change) for place, change in product(places, changes)]
+    sequences = [
+        Sequence(place, reading, is_mirrored, pixels, site, options["primary"])
+        for (place, site), (is_mirrored, pixels) in product(found, changes)
+    ]
     name, count = Counter(sequence.name for sequence in sequences).most_common(1)[0]
     if count > 1:
         raise SourceError(f"{count} sequences are named {name}; give each once, under its own name")
@@ -218,8 +226,6 @@ def _jobs(
         raise SourceError(
             f"{baseline.folder} has none of these sequences; give --baseline an earlier run on them"
         )
-    if baseline and (missed := baseline.sequence_names - {each.name for each in sequences}):
-        note(f"in the baseline, but not run now: {', '.join(sorted(missed))}")
     return jobs
 
 
@@ -230,7 +236,7 @@ def _cores() -> int:
 
 def _print_tables(outcomes: Outcomes) -> None:
     ours = [contender for contender in outcomes.contenders if contender.settings]
-    if columns := outcomes.accuracy_columns:
+    for columns in (outcomes.accuracy_columns, INCIDENTS) if outcomes.accuracy_columns else ():
         if len(ours) == 1 and len(outcomes.sequences) > 1:
             _print_table(outcomes.details(ours[0], columns))
         _print_table(outcomes.summary(columns))

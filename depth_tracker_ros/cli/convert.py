@@ -1,7 +1,8 @@
-"""`depth-tracker convert`: any source as a ROS 2 bag or a PTB folder."""
+"""`depth-tracker convert`: any source as a ROS 2 bag, a PTB folder or pictures to label."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -24,25 +25,37 @@ from ..sources.entries import of_one_camera
 from ..sources.placing import tap_transforms
 from ..sources.ptb import write_labels, write_ptb
 from ..sources.synthetic import SceneSource
-from .options import PATH, force_option, source_options
+from .options import PATH, force_option, source_options, span_options
 from .outputs import Outputs
+from .pictures import convert_to_pictures
 from .summary import frame_fault, reading_facts
 from .terminal import Notes, note, print_facts, progress
 
 
-@click.command(short_help="Write any source as a ROS 2 bag or a PTB folder.")
+@click.command(short_help="Write any source as a bag, a PTB folder or pictures.")
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["bag", "ptb"], case_sensitive=False),
+    type=click.Choice(["bag", "ptb", "mot"], case_sensitive=False),
     default="bag",
-    help="A ROS 2 bag (the default), or a PTB folder, which for a scene has its labels.",
+    help="A ROS 2 bag (the default); a PTB folder, which for a scene has its labels; or "
+    "MOTChallenge's sequence of pictures, to label in CVAT.",
 )
+@span_options
 @force_option
 @source_options
 @click.argument("out", type=PATH)
-def convert(source: Source, out: Path, form: str, force: bool) -> None:
+def convert(source: Source, out: Path, form: str, start: float, end: float, force: bool) -> None:
     """Write SOURCE into the folder OUT, as a bag with the topics that the node listens to."""
+    if form == "mot":
+        convert_to_pictures(source, out, start, end, force)
+    elif start or end < math.inf:
+        raise click.UsageError("--start and --end are for --format mot.")
+    else:
+        _convert_depth(source, out, form, force)
+
+
+def _convert_depth(source: Source, out: Path, form: str, force: bool) -> None:
     with Outputs(source.files, force) as outputs:
         folder = outputs.add_folder(out, "convert")
         frames = _write_bag(folder, source) if form == "bag" else _write_folder(folder, source)

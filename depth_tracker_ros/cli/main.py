@@ -13,6 +13,7 @@ REMEDIES = {  # for what a ROS install may lack
     **{name: f"sudo apt install python3-{name}" for name in ("click", "matplotlib", "rich")},
 }
 INTERRUPTED = 128 + signal.SIGINT
+STOP_SIGNALS = signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,8 +40,8 @@ def _run(arguments: Sequence[str] | None) -> int:
 
     from .commands import commands
 
-    # Unwinding as for Ctrl-C removes the unfinished outputs.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    previous = {number: signal.signal(number, _unwind) for number in heeded}  # so nohup still works
     try:
         return commands.main(arguments, "depth-tracker", standalone_mode=False) or 0
     except click.ClickException as error:
@@ -50,7 +51,15 @@ def _run(arguments: Sequence[str] | None) -> int:
     except click.Abort:
         raise KeyboardInterrupt from None
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _unwind(*_: object) -> None:
+    """As for Ctrl-C, which removes the unfinished outputs. A closing terminal signals twice."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _fail(message: str, status: int = 1) -> int:

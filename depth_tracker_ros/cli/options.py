@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
@@ -52,12 +53,6 @@ scale_option = click.option(
     callback=checked_by(Declaration(1000.0, "", "units in a metre", low=0.001, high=1e9)),
     help="Units in a metre in this recording: 1000 for millimetres.",
 )
-rate_option = click.option(
-    "--rate",
-    metavar="HZ",
-    callback=checked_by(Declaration(30.0, "", "Hz", low=0.01, high=10_000)),
-    help="Frames a second in a folder of images, in place of any in depth.txt.",
-)
 camera_info_option = click.option(
     "--camera-info", metavar="NAME", help="A bag's calibration topic, if in doubt."
 )
@@ -74,8 +69,23 @@ def share_option(name: str, help: str) -> Command:
     return click.option(name, metavar="SHARE", help=help, callback=check)
 
 
+def hertz_option(help: str) -> Command:
+    check = checked_by(Declaration(30.0, "", "Hz", low=0.01, high=10_000))
+    return click.option("--rate", metavar="HZ", help=help, callback=check)
+
+
+rate_option = hertz_option("Frames a second in a folder of images, in place of any in depth.txt.")
 min_success_option = share_option("--min-success", "Fail if success is under this.")
 max_wrong_option = share_option("--max-wrong", "Fail if wrong is over this.")
+max_strangers_option = click.option(
+    "--max-strangers",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Fail if it follows something else more often than this.",
+)
+primary_option = click.option(
+    "--primary", is_flag=True, help="Score only the followed target, against labels of everyone."
+)
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
@@ -169,6 +179,25 @@ def source_options(command: Command) -> Command:
         return command(source=opener(), **options)
 
     return with_source
+
+
+def span_options(command: Command) -> Command:
+    """Passes `start` and `end`."""
+
+    @time_option("--start", 0.0, "Begin this long after the first frame.")
+    @time_option("--end", math.inf, "Stop this long after the first frame.")
+    @wraps(command)
+    def with_span(start: float, end: float, **options: Any) -> Any:
+        if end < start:
+            raise click.UsageError(f"--end {end:g} is before --start {start:g}.")
+        return command(start=start, end=end, **options)
+
+    return with_span
+
+
+def frames_until(source: Source, end: float) -> int:
+    """Roughly, for a progress bar."""
+    return round(min(len(source), end * source.rate + 1))
 
 
 def time_option(name: str, default: float, help: str) -> Command:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 import shutil
 import tempfile
@@ -76,15 +77,21 @@ class Outputs:
                     f"{path} is a folder of other things: {member} is not as `{author}` wrote it; "
                     "choose another name, or remove the folder yourself"
                 )
-        elif not (is_named or is_signed(target)):
+        elif not (is_named or is_signed(target) or self._has_copy(target)):
             raise OutputError(
-                f"{path} would be replaced, and is not as this command wrote it; "
-                "rename it, or choose another name for the output"
+                f"{path} would be replaced, and may have been edited; "
+                "rename or delete it, or choose another name for the output"
             )
         if not self._force:
             raise OutputError(f"{path} exists; choose another name, or add --force to replace it")
         if not os.access(target, os.W_OK):
             raise OutputError(f"{path} is read-only; choose another name")
+
+    def _has_copy(self, file: Path) -> bool:
+        """Nothing is lost with a file that is the same as an input, such as the --config."""
+        return any(
+            each.is_file() and filecmp.cmp(file, each, shallow=False) for each in self._inputs
+        )
 
     def __enter__(self) -> Outputs:
         return self

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 RECEIPT = ".depth-tracker.json"
-OPENING, SIGNATURE = b"# version: ", b"# checksum: "  # the first and last line of a signed file
+SIGNATURE = b"# checksum: "  # opens the last line of a signed file
 BLOCK = 2**20  # bytes
 
 
@@ -31,16 +31,15 @@ def foreign_member(folder: Path, author: str) -> str | None:
 
 
 def signed(text: str) -> bytes:
-    """A YAML text that opens with its version, closed by a comment that shows any later edit."""
+    """A YAML text closed by a comment that shows any later edit."""
     content = text.encode(errors="replace")
     return content + SIGNATURE + _digest(content)
 
 
 def is_signed(path: Path) -> bool:
-    """Release 0.1 wrote the opening line and no checksum."""
     with path.open("rb") as file:
         content, signature, digest = file.read(BLOCK).partition(SIGNATURE)
-    return digest == _digest(content) if signature else content.startswith(OPENING + b"0.1.0\n")
+    return bool(signature) and digest == _digest(content)
 
 
 def _digest(content: bytes) -> bytes:

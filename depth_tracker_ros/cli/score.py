@@ -6,6 +6,7 @@ import json
 import math
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,11 +20,19 @@ from ..evaluation.labels import (
     read_labels,
     read_track,
 )
-from ..evaluation.metrics import Comparison, Scores, compare, summarise
-from ..evaluation.packed import ByFrame
-from ..evaluation.records import UNNAMED, Label, Labels, Row
+from ..evaluation.metrics import Scores, compare, summarise
+from ..evaluation.mot import span_of
+from ..evaluation.primary import primary_only
+from ..evaluation.records import UNNAMED, Label, Labels, lone_target
 from ..sources.scenes import SCENES
-from .options import PATH, max_wrong_option, min_success_option
+from .options import (
+    PATH,
+    hertz_option,
+    max_strangers_option,
+    max_wrong_option,
+    min_success_option,
+    primary_option,
+)
 from .terminal import note, print_facts
 
 
@@ -32,55 +41,72 @@ from .terminal import note, print_facts
 @click.argument("labels")
 @min_success_option
 @max_wrong_option
+@max_strangers_option
+@primary_option
+@hertz_option("Frames a second, for a result that has no stamps.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures for a program to read.")
 def score(
-    result: Path, labels: str, min_success: float | None, max_wrong: float | None, as_json: bool
+    result: Path, labels: str, primary: bool, rate: float | None, as_json: bool, **limits: Any
 ) -> None:
     """Score the CSV of `track` against full or sparse labels.
 
     LABELS is a frame,x,y,w,h CSV with or without ids, PTB's text file, VOT's groundtruth.txt,
-    MOTChallenge's gt.txt, a folder that holds one of them, the name of a built-in scene, or the CSV
-    of an earlier run.
+    MOTChallenge's gt.txt or CVAT's zip of it, a folder that holds one of them, the name of a
+    built-in scene, or the CSV of an earlier run.
     """
-    track, truth = read_track(result), _open_labels(labels, result)
-    check_numbering(truth, max(track) + 1)
-    comparison = compare(track, truth)
-    _note_omissions(result, track, truth, comparison)
+    file = _label_file(labels)
+    span = span_of(file) if file else None
+    track = read_track(result, span)
+    truth = read_labels(file, max(track) + 1) if file else _scene_labels(labels)
+    is_labelled = not (file and is_saved_run(file))
+    if not is_labelled and not is_saved_run(result):
+        raise SourceError(
+            f"{file} is a tracker's result, and {result} looks like labels; "
+            "give the files in the other order"
+        )
+    if not span:
+        check_numbering(truth, max(track) + 1)
+    elif max(track) >= span.total:
+        raise SourceError(
+            f"{file} is of a recording of {span.total} frames, and {result} goes up to frame "
+            f"{max(track)}; check that both belong to one recording"
+        )
+
+    pair = primary_only(track, truth) if primary else (track, truth)
+    comparison = compare(*pair, period=1 / (rate or math.nan))
     scores = summarise([comparison])
+    if not is_labelled:
+        note(f"{file} is a saved run, so these figures measure agreement with it")
+    if missing := sum(frame not in track for frame in truth):
+        note(f"{missing} of the {len(truth)} labelled frames are not in {result}, and have no box")
+    if track.is_crowded and not primary and lone_target(truth) is not None:
+        note("the labels are of one target, so only the track that is first on the target counts")
+    if scores.strangers and math.isnan(scores.longest_stranger):
+        note(f"{result} has no stamps, so a wrong box is a stranger however brief; give --rate")
+
     if as_json:
         figures = asdict(scores).items()
         click.echo(json.dumps({key: None if math.isnan(n) else n for key, n in figures}, indent=2))
     else:
         print_facts(_in_words(scores) | (_identities(scores) if comparison.identities else {}))
-    if shortfalls := Gate(min_success, max_wrong).shortfalls(scores):
+    gate = Gate(**limits)
+    if gate.has_limits and (shortfalls := gate.shortfalls(comparison, is_labelled)):
         raise DepthTrackerError(f"{result} fell short against {labels}: {', '.join(shortfalls)}")
 
 
-def _open_labels(place: str, result: Path) -> Labels:
-    if scene := SCENES.get(place):
-        return {index: {UNNAMED: Label(scene.label(index).box)} for index in range(len(scene))}
+def _label_file(place: str) -> Path | None:
+    """None for a scene."""
+    if place in SCENES:
+        return None
     path = Path(place).expanduser()
     if not (file := find_labels(path) if path.is_dir() else path):
         raise SourceError(f"{path} has no labels; {NO_LABELS}")
-    labels = read_labels(file)
-    if is_saved_run(file):
-        if not is_saved_run(result):
-            raise SourceError(
-                f"{file} is a tracker's result, and {result} looks like labels; "
-                "give the files in the other order"
-            )
-        note(f"{file} is a saved run, so these figures measure agreement with it")
-    return labels
+    return file
 
 
-def _note_omissions(
-    result: Path, track: ByFrame[Row], truth: Labels, comparison: Comparison
-) -> None:
-    covered = range(min(track), max(track) + 1) if comparison.identities else track
-    if missing := sum(frame not in covered for frame in truth):
-        note(f"{missing} of the {len(truth)} labelled frames are not in {result}, and not scored")
-    if not comparison.identities and track.is_crowded:
-        note("the labels have no ids, so only the track that is first on the target is scored")
+def _scene_labels(name: str) -> Labels:
+    scene = SCENES[name]
+    return {index: {UNNAMED: Label(scene.label(index).box)} for index in range(len(scene))}
 
 
 def _identities(scores: Scores) -> dict[str, str]:
@@ -98,6 +124,14 @@ def _in_words(scores: Scores) -> dict[str, str]:
     def pixels(error: float) -> str:
         return "none: no label has a box to compare" if math.isnan(error) else f"{error:.1f} px"
 
+    def incidents(count: int, hourly: float, longest: float) -> str:
+        is_timed = count and math.isfinite(longest)
+        return (
+            f"{count}; {hourly:.1f} an hour, the longest {longest:.2f} s"
+            if is_timed
+            else str(count)
+        )
+
     recovery = f"found after {scores.recovered} of {scores.returns} returns of the target"
     if math.isfinite(scores.recovery_time):
         recovery = f"{scores.recovery_time:.2f} s; {recovery}"
@@ -111,4 +145,8 @@ def _in_words(scores: Scores) -> dict[str, str]:
         "recall": f"{scores.recall:.3f}",
         "F": f"{scores.f_score:.3f}",
         "time to recover": recovery if scores.returns else "none: the target never returns",
+        "strangers": incidents(
+            scores.strangers, scores.strangers_per_hour, scores.longest_stranger
+        ),
+        "losses": incidents(scores.losses, scores.losses_per_hour, scores.longest_loss),
     }

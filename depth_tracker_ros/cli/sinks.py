@@ -1,4 +1,4 @@
-"""Where `track` puts each frame's result: CSV files, a video or a bag."""
+"""Where `track` puts each frame's result: tables, first labels, a video or a bag."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from ..core.settings.files import NODE_NAME
 from ..core.units import SECOND
 from ..drawing.overlay import draw
 from ..drawing.video import VideoWriter
+from ..evaluation import mot
 from ..messages.depth import COMPRESSED_IMAGE
 from ..messages.estimates import target_transforms
 from ..messages.header import header_message
@@ -73,6 +74,24 @@ def _table_sink(
         table = csv.writer(file, lineterminator="\n")
         table.writerow(columns)
         yield lambda step: table.writerows(rows(step))
+
+
+@contextmanager
+def mot_sink(path: Path, source: Source) -> Iterator[Sink]:
+    """Its frames count from 1 at the first one, as do the pictures that `convert` writes."""
+    frames: list[int] = []
+    rows: list[str] = []
+
+    def add(step: Step) -> None:
+        frames.append(step.number)
+        picture = step.number - frames[0] + 1
+        rows.extend(mot.row(picture, each.track_id, each.box) for each in step.results if each.box)
+
+    yield add
+    if mot.is_zip(path):
+        mot.write_zip(path, mot.truth_files(rows, mot.Span(frames[0], frames[-1], len(source))))
+    else:
+        path.write_text("".join(rows))
 
 
 @contextmanager

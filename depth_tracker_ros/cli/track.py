@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -29,14 +28,15 @@ from .options import (
     PATH,
     config_files,
     force_option,
+    frames_until,
     given,
     settings_options,
     source_options,
-    time_option,
+    span_options,
 )
 from .outputs import Outputs
 from .receipts import signed
-from .sinks import Sink, Step, bag_sink, csv_sink, event_sink, is_mcap, video_sink
+from .sinks import Sink, Step, bag_sink, csv_sink, event_sink, is_mcap, mot_sink, video_sink
 from .summary import Summary, frame_fault
 from .terminal import print_facts, progress
 
@@ -54,8 +54,7 @@ from .terminal import print_facts, progress
 @click.option("--region", metavar="X,Y,W,H", help="Where --nearest looks, in shares of the image.")
 @click.option("--band", metavar="NEAR,FAR", help="Metres between which --nearest looks.")
 @click.option("--detections", metavar="TOPIC", help="A detector's boxes in the bag.")
-@time_option("--start", 0.0, "Begin this long after the first frame.")
-@time_option("--end", math.inf, "Stop this long after the first frame.")
+@span_options
 @click.option("--csv", type=PATH, metavar="FILE", help="Write a row for every target and frame.")
 @click.option("--video", type=PATH, metavar="FILE", help="Write an overlay: .webm or .mp4.")
 @click.option("--events", type=PATH, metavar="FILE", help="Write each start, loss and end as CSV.")
@@ -64,6 +63,12 @@ from .terminal import print_facts, progress
     type=PATH,
     metavar="NAME",
     help="Write the node's topics as a ROS 2 bag. NAME.mcap also has the markers and the overlay.",
+)
+@click.option(
+    "--mot",
+    type=PATH,
+    metavar="FILE",
+    help="Write the boxes in MOTChallenge's layout. NAME.zip is for uploading to CVAT.",
 )
 @force_option
 @settings_options
@@ -79,12 +84,11 @@ def track(
     video: Path | None,
     events: Path | None,
     bag: Path | None,
+    mot: Path | None,
     force: bool,
     **target: Any,
 ) -> None:
     """Follow objects through SOURCE: a bag, a folder, or a scene such as demo."""
-    if end < start:
-        raise click.UsageError(f"--end {end:g} is before --start {start:g}.")
     settings = _with_options(settings, box=next(iter(boxes), None), **target)
     replay = DetectorReplay(source, detections, settings) if detections else None
     if not (replay and replay.starts_tracks):
@@ -94,7 +98,7 @@ def track(
     session = Session(settings.with_values(reading))
     for text in boxes[1:]:
         session.add_target(Box(*DECLARATIONS["target.box"].checked("--box", text) or (0,) * 4))
-    written = [path for path in (csv, video, bag, events) if path]
+    written = [path for path in (csv, video, bag, events, mot) if path]
     summary, damage = Summary(source, settings), None
 
     with Outputs(source.files + config_files(), force) as outputs, ExitStack() as stack:
@@ -106,6 +110,8 @@ def track(
             sinks.append(stack.enter_context(video_sink(outputs.add(video), source)))
         if events:
             sinks.append(stack.enter_context(event_sink(outputs.add(events))))
+        if mot:
+            sinks.append(stack.enter_context(mot_sink(outputs.add(mot), source)))
         if bag:
             staged = outputs.add(bag) if is_mcap(bag) else outputs.add_folder(bag, "track")
             sink, tf_sink = stack.enter_context(bag_sink(staged, source, settings))
@@ -115,9 +121,8 @@ def track(
             written.append(Path(f"{written[0]}.settings.yaml"))
             record = outputs.add_companion(written[-1])
 
-        total = len(source) if end == math.inf else min(len(source), round(end * source.rate) + 1)
         placed = place(recording, settings.world_frame, source.has_moving_tf)
-        entries = stack.enter_context(progress(placed, total, "tracking"))
+        entries = stack.enter_context(progress(placed, frames_until(source, end), "tracking"))
         try:
             for step in _run(session, between(entries, start, end), summary):
                 for sink in sinks:

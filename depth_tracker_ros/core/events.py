@@ -24,10 +24,14 @@ class TrackEvent(NamedTuple):
     probability: float
 
     def __str__(self) -> str:
+        return f"Track {self.track_id} {self.kind.value}: {self.details}"
+
+    @property
+    def details(self) -> str:
         facts = (
             f"unseen for {self.unseen:.2f} s" * bool(self.unseen),
             f"{self.distance:.2f} m from its last sighting" * (self.distance > 0),
             f"probability {self.probability:.3f}",
             self.reason,
         )
-        return f"Track {self.track_id} {self.kind.value}: {', '.join(filter(None, facts))}"
+        return ", ".join(filter(None, facts))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from unicodedata import normalize
 
 from ..core.errors import SourceError
 from .contenders import Contender
@@ -23,7 +24,7 @@ class Baseline:
 
     @property
     def sequence_names(self) -> set[str]:
-        return {path.stem for own in self._trackers.values() for path in own.glob("*.csv")}
+        return {name for own in self._trackers.values() for name in _runs_in(own)}
 
     def saved_run(self, contender: Contender, sequence: Sequence) -> Path | None:
         """That of the tracker of the same name, or of the only one."""
@@ -35,5 +36,10 @@ class Baseline:
                 f"{self.folder} has no tracker named {contender.name}; run one of "
                 f"{', '.join(self._trackers)}, or give a baseline of one tracker"
             )
-        path = self._trackers.get(contender.folder_name, own) / f"{sequence.name}.csv"
-        return path if path.is_file() else None
+        return _runs_in(self._trackers.get(contender.folder_name, own)).get(sequence.name)
+
+
+def _runs_in(folder: Path) -> dict[str, Path]:
+    """By their sequences' names."""
+    paths = folder.rglob("*.csv")
+    return {normalize("NFC", str(path.relative_to(folder).with_suffix(""))): path for path in paths}

@@ -10,6 +10,7 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -29,6 +30,8 @@ class Benchmark:
         self._workers: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._is_open = True
+        # A worker that is killed cannot remove what it unpacked.
+        self._scratch = tempfile.TemporaryDirectory(prefix="depth-tracker-")
 
     def __enter__(self) -> Benchmark:
         return self
@@ -39,6 +42,7 @@ class Benchmark:
             for worker in self._workers:
                 worker.kill()
         self._pool.shutdown(cancel_futures=True)
+        self._scratch.cleanup()
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Run | Failure]:
         """The outcomes, as they finish."""
@@ -47,7 +51,9 @@ class Benchmark:
 
     def _run_apart(self, job: Job) -> Run | Failure:
         contender, sequence, _ = job
-        environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1")
+        environment = (
+            os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"TMPDIR": self._scratch.name}
+        )
         command, pipe = [sys.executable, "-c", WORKER, *sys.path], subprocess.PIPE
         with self._lock:
             if not self._is_open:

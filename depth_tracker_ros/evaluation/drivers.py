@@ -38,7 +38,7 @@ def driver_for(contender: Contender, first: Sample, is_mirrored: bool) -> Driver
     if starts_by_itself(settings):
         return _Pipeline(_mirrored(settings, first.frame.width) if is_mirrored else settings)
     if box := first.starts.get(UNNAMED):
-        return _Pipeline(settings.with_values({"target.box": tuple(box)}))
+        return _FromLabel(settings, box)
     return _Several(settings)
 
 
@@ -59,6 +59,25 @@ class _Pipeline:
         except FrameError as fault:
             return of_targets(self._session.results_on_skipping(fault, sample.arrival))
         return of_targets(self._session.results)
+
+
+class _FromLabel(_Pipeline):
+    """It starts at the first of the target's labels on which a track can."""
+
+    def __init__(self, settings: Settings, box: Box) -> None:
+        super().__init__(settings.with_values({"target.box": tuple(box)}))
+        self._is_refused = False
+
+    def _process(self, sample: Sample) -> list[Result]:
+        try:
+            results = super()._process(sample)
+            if self._is_refused and not sample.fault and (box := sample.starts.get(UNNAMED)):
+                self._is_refused = not self._session.set_target(box)
+                return of_targets(self._session.results)
+        except TargetError as error:
+            self._is_refused = True
+            return [Result(State.IDLE, reason=str(error))]
+        return results
 
 
 class _Several:

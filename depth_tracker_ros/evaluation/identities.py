@@ -2,7 +2,8 @@
 
 MOTA and switches are from Bernardin and Stiefelhagen, "Evaluating Multiple Object Tracking
 Performance: The CLEAR MOT Metrics" (2008). IDF1 is from Ristani et al., "Performance Measures and a
-Data Set for Multi-Target, Multi-Camera Tracking" (2016).
+Data Set for Multi-Target, Multi-Camera Tracking" (2016). Where they leave a choice, it is that of
+TrackEval, MOTChallenge's evaluation.
 """
 
 from __future__ import annotations
@@ -30,9 +31,10 @@ class Identities(NamedTuple):
 
 
 def identities(track: Track, labels: Labels) -> Identities:
-    """An unscored label counts for nothing, and nor does the box that matches it."""
+    """An unscored label counts for nothing, and nor does the box that matches a distractor."""
     truths = boxes = matches = switches = 0
     last_tracks: dict[str, str] = {}  # by target
+    pairs: list[Pair] = []  # of the last frame that had both labels and boxes
     shared_frames: Counter[Pair] = Counter()
     for frame, (_, results) in filled(track, labels):
         if (shown := labels.get(frame)) is None:
@@ -44,15 +46,16 @@ def identities(track: Track, labels: Labels) -> Identities:
             for track_id, box in found.items()
             if label.box and (overlap := box.iou(label.box)) >= MATCH_IOU
         }
-        excused = {t for target, t in _most_pairs(overlaps) if not shown[target].is_scored}
+        excused = {t for target, t in _assignment(overlaps) if shown[target].is_distractor}
         overlaps = _without(overlaps, {t for t in shown if not shown[t].is_scored}, excused)
 
-        for target, track_id in _matches(overlaps, last_tracks):
-            matches += 1
-            switches += last_tracks.get(target, track_id) != track_id
-            last_tracks[target] = track_id
-        truths += sum(bool(label.box and label.is_scored) for label in shown.values())
-        boxes += len(found) - len(excused)
+        due = sum(bool(label.box and label.is_scored) for label in shown.values())
+        truths, boxes = truths + due, boxes + len(found) - len(excused)
+        if due and len(found) > len(excused):
+            pairs = _matches(overlaps, pairs)
+            matches += len(pairs)
+            switches += sum(last_tracks.get(target, own) != own for target, own in pairs)
+            last_tracks.update(pairs)
         shared_frames.update(overlaps.keys())
 
     errors = (truths - matches) + (boxes - matches) + switches
@@ -64,24 +67,16 @@ def identities(track: Track, labels: Labels) -> Identities:
     )
 
 
-def _matches(overlaps: Mapping[Pair, float], last_tracks: Mapping[str, str]) -> list[Pair]:
+def _matches(overlaps: Mapping[Pair, float], earlier: list[Pair]) -> list[Pair]:
     """A target keeps its track while they overlap, even if another track fits better."""
-    kept: dict[str, str] = {}
-    for target, track_id in overlaps:
-        if last_tracks.get(target) == track_id and track_id not in kept.values():
-            kept[target] = track_id
-    return [*kept.items(), *_most_pairs(_without(overlaps, set(kept), set(kept.values())))]
+    kept = {target: track_id for target, track_id in earlier if (target, track_id) in overlaps}
+    return [*kept.items(), *_assignment(_without(overlaps, set(kept), set(kept.values())))]
 
 
 def _without(
     overlaps: Mapping[Pair, float], targets: set[str], tracks: set[str]
 ) -> dict[Pair, float]:
     return {p: iou for p, iou in overlaps.items() if p[0] not in targets and p[1] not in tracks}
-
-
-def _most_pairs(overlaps: Mapping[Pair, float]) -> list[Pair]:
-    """Of the matchings with the most pairs, the one that overlaps most."""
-    return _assignment({pair: len(overlaps) + iou for pair, iou in overlaps.items()})
 
 
 def _assignment(gains: Mapping[Pair, float]) -> list[Pair]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,55 +14,112 @@ from ..core.errors import SourceError
 from ..core.result import Result, State
 from ..sources.lists import POSE_LIST, holds_poses
 from ..sources.ptb import LABELS
-from ..sources.tables import Line, find_file, trimmed
+from ..sources.tables import MAX_LINES, Line, find_file, trimmed
+from . import mot
 from .packed import ByFrame, Numbers, Rows
 from .records import UNNAMED, FrameLabels, Label, Labels, Row
 from .sheets import NO_BOX, Sheet
 
-LABEL_FILES = (LABELS, POSE_LIST, "people.csv", "gt.txt")
-NO_LABELS = "add labels.csv, groundtruth.txt or PTB's NAME.txt"
+LABEL_FILES = (LABELS, POSE_LIST, "people.csv")
+NO_LABELS = "add labels.csv, groundtruth.txt, PTB's NAME.txt or an export as MOT"
+DISTRACTORS = (2, 7, 8, 12)  # MOTChallenge's classes: a rider, a sitter, a likeness, a reflection
 
 
 def find_labels(place: Path) -> Path | None:
-    """The label file in a recording's folder, or beside a bag that is one file."""
-    if place.is_file():
-        return find_file(place.parent, f"{place.stem.lower()}.{LABELS}")
-    names = f"{place.resolve().name.lower()}.txt", *LABEL_FILES
-    paths = (find_file(place, name) for name in names)
-    return next((path for path in paths if path and not _holds_poses(path)), None)
+    """The labels in a recording's folder, or beside a bag that is one file."""
+    if place.is_dir():
+        found = own_labels(place)
+        others = [path for path in sorted(place.iterdir()) if not path.name.startswith(".")]
+    else:
+        others = named_after(place)
+        found = [path for path in others if path.name.lower().endswith(LABELS)]
+    exports = (path for path in others if not path.is_dir() or mot.is_export(path))
+    found = [*dict.fromkeys([*found, *filter(None, map(mot.truth_in, exports))])]
+    # An export's unpacked twin is no rival, but an older version of it is.
+    if len(found) > 1 and len({*map(_content, found)}) > 1:
+        raise SourceError(f"{found[0]} and {found[1]} both hold labels; move one of them away")
+    return next(iter(found), None)
+
+
+def own_labels(folder: Path) -> list[Path]:
+    """Those that the folder's layout has a place for."""
+    paths = (find_file(folder, n) for n in (f"{folder.resolve().name.lower()}.txt", *LABEL_FILES))
+    table = next((path for path in paths if path and not _holds_poses(path)), None)
+    return [path for path in (table, mot.truth_in(folder)) if path]
+
+
+def named_after(bag: Path) -> list[Path]:
+    """For walk.mcap: walk.labels.csv, and an export named walk or walk.labels, zipped or not."""
+    stems = {bag.stem.lower(), Path(bag.name.lower().removesuffix(".zstd")).stem}
+    ends = f".{LABELS}", ".zip", ".labels.zip", "", ".labels"
+    names = {stem + end for stem in stems for end in ends}
+    paths = (path for path in sorted(bag.parent.iterdir()) if path.name.lower() in names)
+    return [path for path in paths if not path.is_dir() or mot.is_export(path)]
 
 
 def is_saved_run(path: Path) -> bool:
-    return _is_saved_run(Sheet(path))
+    with _opened(path) as sheet:
+        return _is_saved_run(sheet)
 
 
-def read_labels(path: Path) -> Labels:
-    """The labelled frames. A saved run's boxes count as labels too."""
+def read_labels(path: Path, length: int = 0) -> Labels:
+    """The labelled frames of a recording that has at least `length`. A saved run's boxes count too.
+
+    MOTChallenge's layout labels every frame of its sequence: no row means that nobody is in view.
+    """
     if _holds_poses(path):
         raise SourceError(f"{path} holds the camera's poses, not labels; add labels.csv")
-    sheet = Sheet(path)
-    labels = _read_table(sheet) if sheet.columns else _read_list(sheet)
+    with _opened(path) as sheet:
+        labels = _read_table(sheet) if sheet.columns else _read_list(sheet)
     if not labels:
         raise sheet.error("it has no rows below its header; add a row for each labelled frame")
-    return labels
+    if not sheet.is_mot:
+        return labels
+    end = max(labels) + 1
+    frames = span.frames if (span := mot.span_of(path)) else range(max(end, length))
+    if len(frames) > MAX_LINES:
+        raise sheet.error(f"it spans over {MAX_LINES // 10**6} million frames; split it")
+    if end > len(frames):
+        raise sheet.error(
+            f"it has a box on picture {end}, and its sequence has {len(frames)}; "
+            "check that it is the export of these pictures"
+        )
+    return labels.shifted(frames.start).spanning(frames)
 
 
-def read_track(path: Path) -> ByFrame[Row]:
-    """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w, h and ids."""
-    sheet = Sheet(path)
+def read_track(path: Path, span: mot.Span | None = None) -> ByFrame[Row]:
+    """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w, h and ids.
+
+    One in MOTChallenge's layout is taken to be of the labels' `span`, if it fits into that.
+    """
 
     def numbers(line: int, state: str, stamp: str, confidence: str, *box: str) -> Numbers:
         is_idle = state.lower() == State.IDLE
         figures = sheet.number(stamp, line), sheet.number(confidence, line)
         return is_idle, *figures, *sheet.box(box, line)
 
-    records = sheet.records("state", "stamp", "confidence", *"xywh")
-    rows = ((line, frame, name, numbers(line, *cells)) for line, frame, name, cells in records)
-    if not sheet.columns or not (track := sheet.by_frame(rows, _row)):
-        raise sheet.error(
-            "it is not a result; give the CSV of depth-tracker track, then the labels"
-        )
+    with _opened(path) as sheet:
+        records = sheet.records("state", "stamp", "confidence", *"xywh")
+        rows = ((line, frame, name, numbers(line, *cells)) for line, frame, name, cells in records)
+        if not sheet.columns or not (track := sheet.by_frame(rows, _row)):
+            raise sheet.error(
+                "it is not a result; give the CSV of depth-tracker track, then the labels"
+            )
+    if sheet.is_mot and (span := mot.span_of(path) or span) and max(track) < len(span.frames):
+        return track.shifted(span.first)
     return track
+
+
+def check_belonging(path: Path, labels: Labels, frames: int) -> None:
+    """Refuse the labels in `path` unless they can be those of a recording of so many frames."""
+    check_numbering(labels, frames)
+    span, last = mot.span_of(path), max(labels)
+    if last >= frames or (span and span.total != frames):
+        stated = f"is of a recording of {span.total} frames" if span else f"goes up to frame {last}"
+        raise SourceError(
+            f"{path} {stated}, and this recording has {frames}; "
+            "check that the labels belong to it, and that it is whole"
+        )
 
 
 def check_numbering(labels: Labels, frames: int) -> None:
@@ -71,6 +129,19 @@ def check_numbering(labels: Labels, frames: int) -> None:
             f"the labels end at frame {frames} and the last frame is {frames - 1}, so they seem to "
             "count from 1; count frames from 0"
         )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Sheet]:
+    with mot.unzipped(path) as file:
+        if not file.stat().st_size and file.name.lower() == mot.TRUTH:
+            raise SourceError(f"{path} has no boxes; draw or upload some, save, and export again")
+        yield Sheet(file, origin=path)
+
+
+def _content(path: Path) -> bytes:
+    with mot.unzipped(path) as file:
+        return file.read_bytes()
 
 
 def _holds_poses(path: Path) -> bool:
@@ -99,29 +170,33 @@ def _row(rows: Rows) -> Row:
 def _of_one(rows: Rows) -> FrameLabels:
     """The row is a box, and perhaps whether it is scored."""
     numbers = rows[-1][1]
-    return {UNNAMED: Label(_box(*numbers[:4]), all(numbers[4:]))}
+    return {UNNAMED: Label(_box(*numbers[:4]), all(numbers[4:5]))}
 
 
 def _of_several(rows: Rows) -> FrameLabels:
     """Sorted, so that the order of the lines does not matter. A row with no id marks its frame."""
     rows = sorted(rows, key=lambda row: row[0].casefold())
-    return {name: Label(_box(*numbers[:4]), bool(numbers[4])) for name, numbers in rows if name}
+    return {name: Label(_box(*row[:4]), *map(bool, row[4:])) for name, row in rows if name}
 
 
-def _read_table(sheet: Sheet) -> Labels:
+def _read_table(sheet: Sheet) -> ByFrame[FrameLabels]:
     def rows() -> Iterator[tuple[int, int, str, Numbers]]:
-        for line, frame, name, (*cells, scored) in sheet.records(*"xywh", "scored"):
+        for line, frame, name, (*cells, scored, kind) in sheet.records(*"xywh", "scored", "class"):
             box = sheet.box(cells, line)
             if sheet.id_column is not None and not name and box is not NO_BOX:
                 raise sheet.error("its box has no id; fill in whose it is", line)
-            yield line, frame, name, (*box, sheet.flag(scored, line))
+            is_scored = sheet.flag(scored, line)
+            is_distractor = (
+                sheet.is_mot and not is_scored and sheet.number(kind, line) in DISTRACTORS
+            )
+            yield line, frame, name, (*box, is_scored, is_distractor)
 
     labels = sheet.by_frame(rows(), _of_one if sheet.id_column is None else _of_several)
     is_lone_track = _is_saved_run(sheet) and len({*labels.ids} - {UNNAMED}) == 1
     return labels.built_by(_of_one) if is_lone_track else labels
 
 
-def _read_list(sheet: Sheet) -> Labels:
+def _read_list(sheet: Sheet) -> ByFrame[FrameLabels]:
     """With no header, each line is the next frame and holds one of VOT's regions."""
     widths = np.fromiter((len(trimmed(cells)) for _, cells in sheet), np.int32)
     if (widths == 5).any():
@@ -136,7 +211,7 @@ def _read_list(sheet: Sheet) -> Labels:
     return _one_a_line(sheet, regions)
 
 
-def _one_a_line(sheet: Sheet, boxes: Iterable[tuple[int, Numbers]]) -> Labels:
+def _one_a_line(sheet: Sheet, boxes: Iterable[tuple[int, Numbers]]) -> ByFrame[FrameLabels]:
     rows = ((line, frame, UNNAMED, box) for frame, (line, box) in enumerate(boxes))
     return sheet.by_frame(rows, _of_one)
 
@@ -153,7 +228,7 @@ def _region(sheet: Sheet, cells: list[str], line: int) -> Numbers:
     return sheet.box(cells, line)
 
 
-def _read_five_columns(sheet: Sheet) -> Labels:
+def _read_five_columns(sheet: Sheet) -> ByFrame[FrameLabels]:
     """PTB's x,y,w,h,n, whose n counts the lines but stalls while the target is absent."""
     leads = _column(  # of n over the frame
         sheet.number(cells[4], line) - frame

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,10 @@ from ..core.box import Box
 from ..core.errors import SourceError
 from .cases import SUCCESS_IOU, WRONG_IOU, cases_of_one, cases_of_several
 from .identities import Identities, identities
-from .records import Labels, Track, has_ids
+from .records import Labels, Track, has_ids, lone_target
+
+STRANGER_TIME = 0.333  # s on something else: a third of a second, in stamps of three decimals
+HOUR = 3600  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,7 @@ class Comparison:
     overlap: np.ndarray  # IoU; 0 unless both have a box
     centre_error: np.ndarray  # px; NaN where the target is absent
     corner_error: np.ndarray
+    seconds: np.ndarray  # that its frame stands for; NaN if the frames' times are not known
     identities: Identities | None  # if the labels have ids
 
     @property
@@ -46,6 +51,28 @@ class Comparison:
 
     def wrong(self) -> float:
         return float(np.mean(self.is_wrong))
+
+    def duration(self) -> float:
+        """The seconds that are labelled."""
+        return float(self.seconds[np.unique(self.frame, return_index=True)[1]].sum())
+
+    def strangers(self) -> list[float]:
+        """The seconds on something else, each time. One of unknown length counts."""
+        return [time for time in self._spells(self.is_wrong) if not time < STRANGER_TIME]
+
+    def losses(self) -> list[float]:
+        """The seconds in view with no box, each time, for a target that has had one."""
+        return self._spells(np.isfinite(self.centre_error) & ~self.reported)
+
+    def _spells(self, is_bad: np.ndarray) -> list[float]:
+        """A spell lasts until the target has a right box, so flickering does not cut it up."""
+        is_new = np.append(True, self.target[1:] != self.target[:-1])
+        numbers = np.cumsum(is_new | (self.reported & ~self.is_wrong))
+        seconds: dict[tuple[int, str], float] = defaultdict(float)
+        for case in np.flatnonzero(is_bad):
+            is_stray = self.identities and not self.target[case]  # each such track has its own
+            seconds[numbers[case], self.track_id[case] if is_stray else ""] += self.seconds[case]
+        return [*map(float, seconds.values())]
 
     def recovery_times(self) -> list[float]:
         """For each return of the target, the seconds until a box is on it; inf if none ever is."""
@@ -86,13 +113,26 @@ class Scores:
     mota: float
     idf1: float
     id_switches: float
+    strangers: int
+    strangers_per_hour: float
+    longest_stranger: float  # s
+    losses: int
+    losses_per_hour: float
+    longest_loss: float  # s
 
 
-def compare(track: Track, labels: Labels) -> Comparison:
-    """Score the labelled frames, but for the one on which a track was given its target."""
-    is_crowd = has_ids(labels)
+def compare(track: Track, labels: Labels, period: float = math.nan) -> Comparison:
+    """Score the labelled frames, but for the one on which a track was given its target.
+
+    `period` is the seconds from frame to frame, in case the stamps do not tell.
+    """
+    target = lone_target(labels)
+    is_crowd = target is None
+    cases = (
+        cases_of_several(track, labels) if target is None else cases_of_one(track, labels, target)
+    )
     targets, track_ids, scored = [], [], array("d")
-    for case in (cases_of_several if is_crowd else cases_of_one)(track, labels):
+    for case in cases:
         box, truth, last = case.result.box, case.truth, case.last_box
         overlap = box.iou(truth) if box and truth else 0.0
         errors = pixel_errors(last, truth) if last and truth else (math.nan, math.nan)
@@ -111,7 +151,25 @@ def compare(track: Track, labels: Labels) -> Comparison:
         np.frombuffer(scored).reshape(len(targets), -1)[order].T
     )
     columns = [*names[:, order], frames.astype(int), stamps, present > 0, reported > 0, *figures]
-    return Comparison(*columns, identities(track, labels) if is_crowd else None)  # type: ignore[call-arg]
+    columns.append(_seconds(frames, stamps, period))
+    return Comparison(*columns, identities(track, labels) if has_ids(labels) else None)  # type: ignore[call-arg]
+
+
+def _seconds(frames: np.ndarray, stamps: np.ndarray, period: float) -> np.ndarray:
+    """A labelled frame stands for as many frames as lie between it and its nearer neighbour."""
+    frames, firsts, places = np.unique(frames, return_index=True, return_inverse=True)
+    stamps, gaps = stamps[firsts], np.diff(frames)
+    is_stamped = np.isfinite(stamps)
+    steps, spans = np.diff(stamps[is_stamped]), np.diff(frames[is_stamped])
+    if steps[steps > 0].sum():
+        period = steps[steps >= 0].sum() / spans[steps >= 0].sum()
+        periods = np.append(np.diff(stamps) / gaps, math.nan)
+    else:
+        periods = np.full(len(frames), math.nan)
+    counts = (
+        np.minimum(np.pad(gaps, (0, 1), "edge"), np.pad(gaps, (1, 0), "edge")) if gaps.size else 1
+    )
+    return (counts * np.where(periods >= 0, periods, period))[places]
 
 
 def pixel_errors(box: Box, truth: Box) -> tuple[float, float]:
@@ -121,10 +179,16 @@ def pixel_errors(box: Box, truth: Box) -> tuple[float, float]:
 
 
 def summarise(comparisons: Sequence[Comparison]) -> Scores:
-    """Means over sequences, so that a long one counts no more than a short one."""
+    """Means over sequences, so that a long one counts no more than a short one.
+
+    Strangers and losses are sums, over the sum of the labelled time.
+    """
     precision, recall, f_score = _at_best_threshold(comparisons) if comparisons else [math.nan] * 3
     crowds = [c.identities for c in comparisons if c.identities]
     times = [time for c in comparisons for time in c.recovery_times()]
+    strangers = [time for c in comparisons for time in c.strangers()]
+    losses = [time for c in comparisons for time in c.losses()]
+    hours = sum(c.duration() for c in comparisons) / HOUR or math.nan
     return Scores(
         frames=sum(len(np.unique(c.frame)) for c in comparisons),
         success=_mean(c.success() for c in comparisons),
@@ -140,6 +204,12 @@ def summarise(comparisons: Sequence[Comparison]) -> Scores:
         mota=_mean(crowd.mota for crowd in crowds),
         idf1=_mean(crowd.idf1 for crowd in crowds),
         id_switches=sum(crowd.switches for crowd in crowds) if crowds else math.nan,
+        strangers=len(strangers),
+        strangers_per_hour=len(strangers) / hours,
+        longest_stranger=max(strangers, default=0.0),
+        losses=len(losses),
+        losses_per_hour=len(losses) / hours,
+        longest_loss=max(losses, default=0.0),
     )
 
 

@@ -26,7 +26,8 @@ class ByFrame(Mapping[int, Item]):
         build: Callable[[Rows], Item],
     ) -> None:
         self._frames, self._id_indices = frames.data, id_indices.data  # these index as plain ints
-        self._distinct = frames[np.diff(frames, prepend=-1) > 0].data
+        self._span = range(0)
+        self._distinct: Sequence[int] = frames[np.diff(frames, prepend=-1) > 0].data
         self._numbers, self._build = numbers, build
         self.ids = ids
         self.is_crowded = len(self._distinct) < len(frames)  # some frame has several rows
@@ -36,6 +37,16 @@ class ByFrame(Mapping[int, Item]):
         other._build = build
         return other
 
+    def shifted(self, frames: int) -> ByFrame[Item]:
+        columns = np.asarray(self._frames) + frames, np.asarray(self._id_indices), self._numbers
+        return ByFrame(*columns, self.ids, self._build)
+
+    def spanning(self, frames: range) -> ByFrame[Item]:
+        """With an item for each of these frames, built from no rows where it has none."""
+        other = copy(self)
+        other._distinct = other._span = frames
+        return other
+
     def __len__(self) -> int:
         return len(self._distinct)
 
@@ -43,10 +54,10 @@ class ByFrame(Mapping[int, Item]):
         return iter(self._distinct)
 
     def __contains__(self, frame: object) -> bool:
-        return isinstance(frame, int) and bool(self._places(frame))
+        return isinstance(frame, int) and (frame in self._span or bool(self._places(frame)))
 
     def __getitem__(self, frame: int) -> Item:
-        if not (places := self._places(frame)):
+        if not (places := self._places(frame)) and frame not in self._span:
             raise KeyError(frame)
         ids, indices = self.ids, self._id_indices
         return self._build([(ids[indices[at]], self._numbers[at].tolist()) for at in places])

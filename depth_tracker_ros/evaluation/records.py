@@ -19,8 +19,10 @@ class Row(NamedTuple):
 class Label(NamedTuple):
     box: Box | None  # None where the target is absent
     is_scored: bool = True
+    is_distractor: bool = False  # MOTChallenge's kind of unscored label, such as a reflection
 
 
+OUT_OF_VIEW = Label(None)
 FrameLabels = Mapping[str, Label]  # by target; one that is not listed is out of view
 Labels = Mapping[int, FrameLabels]
 Track = Mapping[int, Row]
@@ -28,6 +30,18 @@ Track = Mapping[int, Row]
 
 def has_ids(labels: Labels) -> bool:
     return UNNAMED not in next(iter(labels.values()), [UNNAMED])
+
+
+def lone_target(labels: Labels) -> str | None:
+    """The name of the only target that ever has a box, or None if there are several."""
+    if not has_ids(labels):
+        return UNNAMED
+    names: set[str] = set()
+    for shown in labels.values():
+        names.update(name for name, label in shown.items() if label.box)
+        if len(names) > 1:
+            return None
+    return min(names, default=UNNAMED)
 
 
 def best_overlap(box: Box, labels: FrameLabels) -> tuple[float, str]:

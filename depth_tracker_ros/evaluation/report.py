@@ -12,13 +12,15 @@ from .. import __version__
 from ..core.settings.files import dump_settings
 from .gate import Verdict
 from .plots import Plots
-from .run_report import run_section, worst_stills
-from .tables import IDENTITY, SPEED, Outcomes, Table
+from .run_report import run_section, take_section, worst_stills
+from .tables import IDENTITY, INCIDENTS, SPEED, Outcomes, Table
 
 MOST_UNFOLDED = 3  # of our runs on a sequence; with more, each is folded away as a peer's is
 GRIDS = {
     "success": "Success",
     "wrong": "Wrong",
+    "strangers": "Strangers",
+    "losses": "Losses",
     "IDF1": "IDF1",
     "corner px": "RMS corner error, px",
     "frames/s": "Frames a second",
@@ -42,6 +44,8 @@ figure:focus { grid-column: span 2; grid-row: span 2; outline: none; }
 h4 { margin: 1em 0 0.2em; } .run summary { cursor: pointer; margin: 14px 0 6px; }
 .run .stills { grid-auto-flow: dense; } .run .paths { grid-column: span 2; grid-row: span 2; }
 .paths svg { width: 100%; height: auto; } figcaption { overflow-wrap: anywhere; }
+.takes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(480px, 100%), 1fr));
+  gap: 12px 24px; } .take { display: grid; grid-template-columns: 1fr 1fr; gap: 3px; }
 figcaption .wrong { color: #c92a2a; }
 @media (max-width: 560px) { .stills { display: block; } figure { margin-bottom: 10px; } }
 .passed { background: #ebfbee; border-left: 4px solid #2f9e44; padding: 8px 16px; }
@@ -65,12 +69,14 @@ def report(outcomes: Outcomes, verdict: Verdict | None, command: str) -> str:
         _legend(plots),
         _verdict(verdict) if verdict else "",
         _failures(outcomes),
+        _takes(outcomes, plots),
+        _incidents(outcomes) if outcomes.accuracy_columns else "",
         _accuracy(outcomes, plots) if outcomes.accuracy_columns else "",
         "<h2>Speed</h2><p>Processor time for a frame on one thread, lost frames included and "
         "decoding left out. Both ratios are to CSRT's mean.</p>",
         _table(outcomes.summary(SPEED)),
     ]
-    columns = outcomes.accuracy_columns | SPEED
+    columns = (outcomes.accuracy_columns and outcomes.accuracy_columns | INCIDENTS) | SPEED
     parts.append('<h2>On each sequence</h2><div class="grids">')
     for column, title in GRIDS.items():
         if column in columns:
@@ -96,11 +102,27 @@ def report(outcomes: Outcomes, verdict: Verdict | None, command: str) -> str:
 
 
 def _verdict(verdict: Verdict) -> str:
-    items = "".join(f"<li>{escape(text)}</li>" for text in verdict.shortfalls)
-    left_out = f"<p>Not judged: {escape(', '.join(verdict.unjudged))}.</p>" * bool(verdict.unjudged)
+    items = "".join(f"<li>{escape(text)}</li>" for text in verdict.causes)
     kind = "passed" if verdict.has_passed else "failures"
     listed = items and f"<ul>{items}</ul>"
-    return f'<h2>Gate</h2><div class="{kind}">{escape(str(verdict))}{listed}</div>{left_out}'
+    return f'<h2>Gate</h2><div class="{kind}">{escape(str(verdict))}{listed}</div>'
+
+
+def _takes(outcomes: Outcomes, plots: Plots) -> str:
+    sections = "".join(take_section(run, plots.keys[run.contender.name]) for run in outcomes.runs)
+    return sections and (
+        "<h2>Whom it took</h2><p>These recordings have no labels, so no figure can tell a swap. "
+        "Here is every start, and every retake beside the last sighting before it. Keep a run as "
+        f"a baseline only if each pair shows the same target.</p>{sections}"
+    )
+
+
+def _incidents(outcomes: Outcomes) -> str:
+    return (
+        "<h2>Strangers and losses</h2><p>A <b>stranger</b> is a third of a second or more on "
+        "something else. A <b>loss</b> is a time with no box on a target that is in view. Counts "
+        "are sums over sequences, and hours are labelled ones.</p>"
+    ) + _table(outcomes.summary(INCIDENTS))
 
 
 def _accuracy(outcomes: Outcomes, plots: Plots) -> str:

@@ -11,6 +11,7 @@ from .contenders import starts_by_itself
 from .path_plot import path_plot
 from .runs import Run
 from .stretches import Kind, Still, Stretch
+from .takes import Take
 
 WORST_OF_A_SEQUENCE = 4  # stills, shared among the contenders, though each gets at least one
 
@@ -44,6 +45,22 @@ def run_section(run: Run, key: str, is_open: bool) -> str:
     )
 
 
+def take_section(run: Run, key: str) -> str:
+    pairs = "".join(f'<div class="take">{_take(run, take)}</div>' for take in run.takes)
+    title = escape(f"{run.contender.name} on {run.sequence.name}")
+    return pairs and f'<div class="{key}"><h4>{title}</h4><div class="takes">{pairs}</div></div>'
+
+
+def _take(run: Run, take: Take) -> str:
+    def figure(still: Still, title: str, *more: str) -> str:
+        moment = f"{run.elapsed[still.frame]:.2f} s, frame {still.frame}"
+        heading = f"<b>{title}, track {escape(still.track_id)}</b>"
+        return _figure(run, still, "<br>".join([heading, moment, *map(escape, more)]))
+
+    before = figure(take.before, "Last seen") if take.before else ""
+    return before + figure(take.still, take.event.kind.value.capitalize(), take.event.details)
+
+
 def _track_names(run: Run) -> dict[str, str]:
     """By id. A lone track needs none."""
     ids = {result.track_id for row in run.track.values() for result in row.results} - {""}
@@ -58,7 +75,7 @@ def _summary(run: Run) -> str:
     is_automatic = starts_by_itself(run.contender.settings)
     facts = [
         "starts as its settings say" if is_automatic else "is given its first box",
-        f"{lost} loss{'es' * (lost != 1)}",
+        f"says lost {lost} time{'s' * (lost != 1)}",
         f"{wrong} wrong stretch{'es' * (wrong != 1)}" if run.comparison else "no labels",
     ]
     if not run.has_started:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -14,15 +16,17 @@ from ..core.box import Box
 from ..core.errors import SourceError
 from ..core.result import Result
 from ..pipeline.session import SKIPPED
-from .contenders import Contender
+from .contenders import Contender, starts_by_itself
 from .drivers import driver_for
 from .labels import read_labels, read_track
 from .metrics import Comparison, compare
 from .paths import Paths
-from .records import Row, Track
+from .primary import primary_only
+from .records import Labels, Row, Track
 from .sequences import Sequence
 from .stills import draw_stills, illustrated, worst_frames
 from .stretches import Still, Stretch, find_stretches
+from .takes import Take, find_takes
 
 
 class Job(NamedTuple):
@@ -43,12 +47,13 @@ class Run:
     elapsed: dict[int, float] = field(repr=False)  # s into the recording, by frame
     paths: Paths
     stretches: list[Stretch]
+    takes: list[Take]  # only where there are no labels
     worst: list[Still]  # the worst first
     pictures: dict[Still, bytes] = field(repr=False)  # JPEG
 
     @property
     def has_started(self) -> bool:
-        return any(result.box for row in self.track.values() for result in row.results)
+        return _has_box(self.track)
 
     @property
     def skipped(self) -> dict[int, str]:
@@ -85,17 +90,27 @@ def run(contender: Contender, sequence: Sequence, saved_run: Path | None = None)
             labels[sample.number] = sample.labels
     if len(skipped := _skipped(track)) == len(track):
         raise SourceError(f"every frame was {skipped[first.number]}")
+    if not (_has_box(track) or starts_by_itself(contender.settings)):
+        reason = track[first.number].results[0].reason
+        raise SourceError(f"no track could start from the labels of {sequence.name}: {reason}")
     if saved and max(saved) != max(track):
         raise SourceError(
             f"{saved_run} ends at frame {max(saved)}, and the recording at {max(track)}; "
             "make a new baseline from this recording"
         )
 
-    comparison = compare(track, labels) if is_labelled or reference else None
-    baseline = compare(saved, labels) if saved else None
+    period = (sample.elapsed - first.elapsed) / max(len(track) - 1, 1) or math.nan
+    scored = partial(_compare, labels=labels, period=period, primary=sequence.primary)
+    comparison = scored(track) if is_labelled or reference else None
+    baseline = scored(saved) if saved else None
     stretches = find_stretches(track, labels, comparison)
     worst = worst_frames(track, labels, comparison) if comparison else []
-    stills = [*worst, *illustrated(stretches)]
+    takes: list[Take] = []
+    if contender.settings and not is_labelled:
+        usable = {number: time for number, time in elapsed.items() if number not in skipped}
+        takes += find_takes(track, usable, contender.settings.input.timeout)
+    pairs = (still for take in takes for still in (take.before, take.still) if still)
+    stills = [*worst, *illustrated(stretches), *pairs]
     again = sequence.samples(contender.settings, reference, {still.frame for still in stills})
     return Run(
         contender=contender,
@@ -108,9 +123,18 @@ def run(contender: Contender, sequence: Sequence, saved_run: Path | None = None)
         elapsed=elapsed,
         paths=paths,
         stretches=stretches,
+        takes=takes,
         worst=worst,
         pictures=draw_stills(stills, again, track),
     )
+
+
+def _compare(track: Track, labels: Labels, period: float, primary: bool) -> Comparison:
+    return compare(*primary_only(track, labels) if primary else (track, labels), period)
+
+
+def _has_box(track: Track) -> bool:
+    return any(result.box for row in track.values() for result in row.results)
 
 
 def _skipped(track: Track) -> dict[int, str]:

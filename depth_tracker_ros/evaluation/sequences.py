@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import cv2
 import numpy as np
@@ -24,8 +25,8 @@ from ..sources.scenes.scene import TARGET
 from ..sources.source import timed
 from .contenders import starts_by_itself
 from .discovery import images_of, lacks_labels
-from .labels import check_numbering, find_labels, read_labels
-from .records import UNNAMED, FrameLabels, Label, Labels, has_ids
+from .labels import check_belonging, find_labels, read_labels
+from .records import UNNAMED, FrameLabels, Label, Labels, lone_target
 
 MIRROR = np.diag([-1.0, 1, 1, 1])  # of x, in the optical frame and in the world alike
 
@@ -50,10 +51,14 @@ class Sequence:
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)  # for `open_source`
     mirrored: bool = False
     shift: float = 0.0  # px by which the first box is moved, both right and down
+    site: str = ""  # the folders above it, as in `Found`
+    primary: bool = False  # whether only the followed target is scored
 
     @property
     def name(self) -> str:
-        name = self.place if isinstance(self.place, str) else self.place.resolve().name
+        place = Path(self.place)
+        place = place.resolve() if isinstance(self.place, Path) and place.exists() else place
+        name = normalize("NFC", self.site + place.name)
         return name + " mirrored" * self.mirrored + f" {self.shift:+g}px" * bool(self.shift)
 
     @property
@@ -75,6 +80,7 @@ class Sequence:
             samples = _scene(place, settings, only)
         else:
             samples = self._recorded(place, settings, reference, only)
+        target = self._target(reference) if reference else None
         for sample in map(_mirror, samples) if self.mirrored else samples:
             starts = {
                 name: replace(box, x=box.x + self.shift, y=box.y + self.shift)
@@ -82,7 +88,7 @@ class Sequence:
             }
             if reference:  # which was mirrored and shifted in its day
                 labels = reference.get(sample.number)
-                yield sample._replace(labels=labels, starts=starts or _starts(labels))
+                yield sample._replace(labels=labels, starts=starts or _starts(labels, target))
             else:
                 yield sample._replace(starts=starts)
 
@@ -94,12 +100,13 @@ class Sequence:
         only: Collection[int] | None,
     ) -> Iterator[Sample]:
         label_file = find_labels(place)
-        labels = read_labels(label_file) if label_file else {}
         source = self._open(place, settings)
-        if labels:
-            check_numbering(labels, len(source))
-        if source.first_box and not any(map(has_ids, filter(None, (labels, reference)))):
-            labels = ChainMap({0: {UNNAMED: Label(source.first_box)}}, labels)  # type: ignore[arg-type]
+        labels = read_labels(label_file, len(source)) if label_file else {}
+        if label_file:
+            check_belonging(label_file, labels, len(source))
+        target = self._target(labels)
+        if source.first_box and target is not None and lone_target(reference or labels) is not None:
+            labels = ChainMap({0: {target: Label(source.first_box)}}, labels)  # type: ignore[arg-type]
         first = 0 if starts_by_itself(settings) else _first_start(labels or reference, source)
 
         blank, entries = _blank_frame(source), of_one_camera(source.placed(settings.world_frame))
@@ -110,13 +117,19 @@ class Sequence:
                     number=number,
                     frame=frame,
                     labels=shown if label_file else None,
-                    starts=_starts(shown),
+                    starts=_starts(shown, target),
                     elapsed=elapsed,
                     arrival=entry.time / SECOND,
                     frame_id=entry.frame_id,
                     stated_scale=source.stated_scale,
                     fault=fault,
                 )
+
+    def _target(self, labels: Labels) -> str | None:
+        """The one that a tracker is started on, or None for everyone."""
+        if (target := lone_target(labels)) is not None or not self.primary:
+            return target
+        return next((name for shown in labels.values() for name in _starts(shown)), None)
 
     def _open(self, place: Path, settings: Settings) -> Source:
         """The command's options come before the settings, as for `track`."""
@@ -147,8 +160,10 @@ def _read(entry: Entry, blank: DepthFrame) -> tuple[DepthFrame, FrameError | Non
         return replace(blank, stamp=entry.stamp / SECOND, pose=pose, up=up), fault
 
 
-def _starts(labels: FrameLabels | None) -> dict[str, Box]:
-    return {name: box for name, (box, is_scored) in (labels or {}).items() if box and is_scored}
+def _starts(labels: FrameLabels | None, target: str | None = None) -> dict[str, Box]:
+    """Everyone's by name, or else that of `target` alone, which then needs none."""
+    boxes = {name: at.box for name, at in (labels or {}).items() if at.box and at.is_scored}
+    return boxes if target is None else {UNNAMED: boxes[target]} if target in boxes else {}
 
 
 def _first_start(labels: Labels | None, source: Source) -> int:

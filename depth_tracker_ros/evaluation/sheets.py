@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.errors import SourceError
 from ..sources.tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment, trimmed
 from .packed import ByFrame, Item, Numbers, Rows
 from .records import UNNAMED
@@ -28,24 +30,31 @@ ID_NAMES = ("track", "id", "person", "identity")
 VAGUE_ID_NAMES = ("target", "object", "obj", "tracker", "pedestrian", "subject", "name", "label")
 ID_SAMPLE = 10_000  # rows
 WHOLE_NUMBER = re.compile(r"0*(\d+?)([.,]0+)?")
-MOT_COLUMNS = ("frame", "id", *"xywh", "scored")  # MOTChallenge's, whose frames count from 1
+MOT_COLUMNS = ("frame", "id", *"xywh", "scored", "class")  # its frames count from 1
+NO_TRACK_ID = -1  # MOTChallenge's, for a box that stands alone
 MOT_LINE = re.compile(
-    r"(\d+(\.0+)? ){2}(\S+ ){4}([01](\.0+)? \S+ -?[01](\.\d*)?|(\S+ ){3}-1(\.0+)?)"
+    r"(-?\d+(\.0+)? ){2}(\S+ ){4}([01](\.0+)? \S+ -?[01](\.\d*)?|(\S+ ){3}-1(\.0+)?)"
 )
 
 
 class Sheet(Table):
     """The lines below the header, or all lines if none names the columns x, y, w and h."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, origin: Path) -> None:
+        """`origin` is what a message names: the file itself, or what it was unpacked from."""
+        self._origin = origin
         super().__init__(path)
         self.columns: list[str] = []
         self._first, self._separator = self._find_header() or self._find_numbers()
-        self._first_frame = 0
         self._ids: dict[str, str] = {}  # each as it was first spelt
-        if not self.columns and _is_mot(cells := trimmed(next(iter(self), (0, []))[1])):
+        cells = [] if self.columns else trimmed(next(iter(self), (0, []))[1])
+        self.is_mot = _is_mot(cells)
+        self._first_frame = int(self.is_mot)
+        if self.is_mot:
             self.columns = [*MOT_COLUMNS, *[""] * (len(cells) - len(MOT_COLUMNS))]
-            self._first_frame = 1
+
+    def error(self, message: str, line: int | None = None) -> SourceError:
+        return SourceError(f"{self._origin}{f', line {line}' if line else ''}: {message}")
 
     def __iter__(self) -> Iterator[Line]:
         """Every line but the empty ones and comments."""
@@ -56,6 +65,8 @@ class Sheet(Table):
     @cached_property
     def id_column(self) -> int | None:
         """The column that tells the most targets apart. One that only numbers the rows does not."""
+        if self.is_mot:
+            return MOT_COLUMNS.index("id")
         counts = {
             at: self._count_ids(at)
             for name in (*ID_NAMES, *VAGUE_ID_NAMES)
@@ -70,6 +81,12 @@ class Sheet(Table):
         places = [self.columns.index(name) if name in self.columns else width for name in names]
         for line, frame, cells in self._rows():
             name = UNNAMED if id_at is None else self._id(cells[id_at])
+            if self.is_mot and self.number(name, line) == NO_TRACK_ID:
+                raise self.error(
+                    "its box belongs to no track; in CVAT, draw it as a track and not as a shape, "
+                    "or merge it into one",
+                    line,
+                )
             yield line, frame, name, [cells[at] for at in places]
 
     def by_frame(
@@ -204,10 +221,11 @@ def _column_name(cell: str) -> str:
 
 
 def _id_key(cell: str) -> str:
-    """The same for 7, 07 and 7.0, and for Ann and ANN."""
+    """The same for 7, 07 and 7.0, and for Ann and ANN, and however Unicode spells an é."""
+    cell = unicodedata.normalize("NFKC", cell)
     if whole := WHOLE_NUMBER.fullmatch(cell[:80]):
         return whole[1]
-    key = " ".join(cell.casefold().split())
+    key = " ".join(unicodedata.normalize("NFKC", cell.casefold()).split())
     return UNNAMED if key in BLANKS else key
 
 

@@ -9,9 +9,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..core.result import State
-from .cases import OUT_OF_VIEW, WRONG_IOU
+from .cases import WRONG_IOU
 from .metrics import Comparison
-from .records import UNNAMED, Labels, Track, best_overlap, has_ids
+from .records import OUT_OF_VIEW, UNNAMED, Labels, Track, best_overlap, has_ids
 
 
 class Kind(Enum):

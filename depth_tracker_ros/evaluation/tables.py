@@ -30,6 +30,14 @@ ACCURACY = {  # heading, and how its cell is written
     "after s": "{recovery_time:.2f}",
 }
 IDENTITY = {"MOTA": "{mota:.3f}", "IDF1": "{idf1:.3f}", "id switches": "{id_switches:.0f}"}
+INCIDENTS = {
+    "strangers": "{strangers}",
+    "strangers/h": "{strangers_per_hour:.1f}",
+    "longest stranger s": "{longest_stranger:.2f}",
+    "losses": "{losses}",
+    "losses/h": "{losses_per_hour:.1f}",
+    "longest loss s": "{longest_loss:.2f}",
+}
 SPEED = {
     "mean ms": "{mean_ms:.2f}",
     "99th ms": "{p99_ms:.2f}",
@@ -113,13 +121,18 @@ class Outcomes:
         shared = [run for run in runs if run.sequence.name in yardsticks]
         yardstick, _ = _times([yardsticks[run.sequence.name] for run in shared])
         shared_mean, shared_slow = _times(shared)
-        return asdict(summarise([run.comparison for run in runs if run.comparison])) | {
+        comparisons = [run.comparison for run in runs if run.comparison]
+        figures = asdict(summarise(comparisons)) | {
             "mean_ms": mean * 1000,
             "p99_ms": slow * 1000,
             "frames_per_second": 1 / mean,
             "mean_over_csrt": shared_mean / yardstick,
             "p99_over_csrt": shared_slow / yardstick,
         }
+        for name in (form[1:-1].partition(":")[0] for form in INCIDENTS.values()):
+            value = figures.pop(name)  # the CSV's newest columns are its last
+            figures[name] = value if comparisons else math.nan
+        return figures
 
 
 def cell(form: str, figures: Figures) -> str:

@@ -121,22 +121,27 @@ def test_earlier_results_are_kept_without_force(data, out, capsys):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_stopping_it_leaves_no_worker_and_no_output(tmp_path):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_stopping_it_leaves_no_worker_and_no_output(tmp_path, name):
     command = [sys.executable, "-m", "depth_tracker_ros.cli", "bench", "--no-peers", "--jobs", "1"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen(
-        [*command, "--out", tmp_path / "out"], env=environment, stderr=subprocess.PIPE, text=True
+        [*command, "--out", tmp_path / "out"],
+        env=environment | {"TMPDIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # in case of nohup
     ) as process:
         workers = []
         while not workers and process.poll() is None:
             time.sleep(0.1)
             lists = (
                 Path(f"/proc/{process.pid}/task").glob("*/children")
-                if any(tmp_path.iterdir())
+                if any(tmp_path.glob(".unfinished-*"))
                 else []
             )
             workers = [pid for children in lists for pid in children.read_text().split()]
-        process.send_signal(signal.SIGTERM)
+        process.send_signal(getattr(signal, name))
         assert "interrupted" in process.communicate(timeout=30)[1]
     assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
     assert not list(tmp_path.iterdir())

@@ -70,16 +70,58 @@ def test_a_fall_names_each_sequence_and_keeps_the_report(data, command, tmp_path
     run = command(f"{BENCH} {BLIND} --baseline", data / "before", data / "all")
     note, line = run.err.splitlines()
     assert run.status == 1
-    assert "no track started on balls, bag" in note
+    assert "no track started on bag, balls" in note
     for text in line, (tmp_path / "out/bench/report.html").read_text():
         assert "on balls: success fell from 1.0000 to 0.0000" in text
         assert "on bag: success fell from 1.0000 to 0.0000" in text
 
 
 def test_a_saved_run_gives_a_bag_its_first_box(data, command):
-    run = command(f"{BENCH} --min-success 1 --baseline", data / "before", data / "all/bag")
-    assert run.status == 0
-    assert "in the baseline, but not run now: balls" in run.err
+    run = command(f"{BENCH} --min-success 1 --baseline", data / "before", data / "all")
+    assert "2 of 2 runs passed" in run.out
+
+
+def test_a_sequence_that_is_gone_or_new_fails_against_the_baseline(data, command, tmp_path):
+    shutil.copytree(data / "all/balls", tmp_path / "new")
+    run = command(f"{BENCH} {NEAREST} new --baseline", data / "before", data / "all/bag")
+    assert run.status == 1 and "2 of 3 runs could not be judged" in run.err
+    assert "balls is in the baseline, and was not run" in run.err
+    assert "on new: the baseline lacks it" in run.err
+
+
+def test_a_baseline_in_which_no_track_starts_passes_nothing(data, command):
+    assert command(f"{BENCH} {BLIND} --out blind", data / "all").status == 0
+    run = command(f"{BENCH} {BLIND} --baseline blind", data / "all")
+    assert run.status == 1 and run.err.count("it is held to follows nothing") == 2
+
+
+def test_a_recording_at_any_depth_is_judged_or_named(data, command, tmp_path):
+    for name in "good", "site/walk", "yard/walk":
+        shutil.copytree(data / "all/balls", tmp_path / "bags" / name)
+    assert "3 of 3 runs passed" in command(f"{BENCH} bags --min-success 0.9 --out first").out
+    assert "3 of 3 runs passed" in command(f"{BENCH} bags --baseline first").out
+    for name in "walk", "unlabelled":
+        shutil.copy(next((data / "all/bag").glob("*.db3")), tmp_path / f"bags/{name}.db3")
+    for name in "walk.labels.csv", "site/walk/labels.csv":
+        labels = (data / "all/balls/labels.csv").read_text()
+        (tmp_path / "bags" / name).write_text(re.sub(r"\n([3-9]),.*", r"\n\1,,,,", labels))
+    run = command(f"{BENCH} bags --min-success 0.9 --force")
+    assert run.status == 1 and "2 of 5 runs fell short, and 1 of 5" in run.err
+    for words in "on site/walk: success", "on walk.db3: success", "unlabelled.db3 failed":
+        assert words in run.err
+
+
+@pytest.mark.parametrize("form", ["{n},{box}", "{picture},1,{box},1,1,1"])
+def test_a_first_label_that_starts_no_track_gives_way_to_the_next(data, command, tmp_path, form):
+    folder = shutil.copytree(data / "all/bag", tmp_path / "bag")
+    boxes = ["0,0,2,2", *(BALLS.label(n).box for n in range(1, len(BALLS)))]
+    rows = [form.format(n=n, picture=n + 1, box=box) for n, box in enumerate(boxes)]
+    (folder / "labels.csv").write_text("\n".join(rows))
+    assert command(f"{BENCH} bag").status == 0
+    (saved,) = tmp_path.glob("out/bench/runs/*/bag.csv")
+    assert [row["state"] for row in rows_of(saved)[:2]] == ["idle", "tracking"]
+    (folder / "labels.csv").write_text("frame,x,y,w,h\n0,900,0,50,50\n5,900,0,50,50")
+    assert "no track could start" in command(f"{BENCH} bag --force").err
 
 
 def test_a_bag_that_is_one_file_has_its_labels_beside_it(data, command, tmp_path):
@@ -89,10 +131,10 @@ def test_a_bag_that_is_one_file_has_its_labels_beside_it(data, command, tmp_path
 
 
 def test_a_baseline_is_scored_against_the_labels_of_today(data, command, tmp_path):
-    labels = shutil.copytree(data / "all/balls", tmp_path / "balls") / "labels.csv"
+    labels = shutil.copytree(data / "all", tmp_path / "all") / "balls/labels.csv"
     labels.write_text(re.sub(r"\n5,.*", "\n5,,,,", labels.read_text()))
-    assert command(f"{BENCH} {NEAREST} balls --baseline", data / "before").status == 0
-    run = command(f"{BENCH} {NEAREST} balls --force --max-wrong 0.05")
+    assert command(f"{BENCH} {NEAREST} all --baseline", data / "before").status == 0
+    run = command(f"{BENCH} {NEAREST} all/balls --force --max-wrong 0.05")
     assert run.status == 1
     assert "on balls: wrong 0.0714 is over 0.05" in run.err
 
@@ -185,6 +227,15 @@ def test_each_labelled_id_is_followed_from_its_first_label(command, tmp_path):
     for name, value in {"success": 1, "mota": 1, "idf1": 1, "id_switches": 0}.items():
         assert scores[name] == float(figures[name]) == value
     assert "<i>" not in (tmp_path / "out/bench/report.html").read_text()
+
+
+def test_with_primary_only_the_first_labelled_target_is_followed_and_scored(command, tmp_path):
+    write_balls_with_ids(tmp_path / "balls")
+    assert command(f"{BENCH} balls --primary --min-success 1").status == 0
+    (saved,) = tmp_path.glob("out/bench/runs/*/balls.csv")
+    assert len(rows_of(saved)) == len(BALLS)
+    line = f"{BENCH} {NEAREST} balls --force --min-success 1"
+    assert (command(line).status, command(f"{line} --primary").status) == (1, 0)
 
 
 def test_a_tum_folders_poses_are_drawn_and_not_taken_for_labels(command, tmp_path):

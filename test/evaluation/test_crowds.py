@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, Result, State
 from depth_tracker_ros.evaluation.identities import identities
+from depth_tracker_ros.evaluation.labels import read_labels, read_track
 from depth_tracker_ros.evaluation.metrics import compare, summarise
 from depth_tracker_ros.evaluation.records import UNNAMED, Label, Row
 from depth_tracker_ros.evaluation.stretches import Kind, find_stretches
+from support.jostling import FRAMES, TRACKEVAL, write_crowd
 
 LEFT, RIGHT, NOWHERE = (Box(x, 0, 10, 10) for x in (0, 50, 100))
 PAIR = {"Ann": Label(LEFT), "Bo": Label(RIGHT)}
@@ -28,48 +29,12 @@ def track_of(*frames):
     }
 
 
-def jostling_crowd(seed):
-    """People close enough to be confused, and tracks that drop out, swap, double and start anew."""
-    random = np.random.default_rng(seed)
-    places, ids = random.uniform(0, 25, (5, 2)), list(range(5))
-    track, labels = {}, {}
-    for frame in range(60):
-        places += random.normal(0, 1, places.shape)
-        first, second = random.integers(5, size=2)
-        if random.random() < 0.1:
-            ids[first], ids[second] = ids[second], ids[first]
-        if random.random() < 0.1:
-            ids[first] = max(ids) + 1
-        labels[frame] = {
-            str(n): Label(Box(*place, 20, 40))
-            for n, place in enumerate(places)
-            if random.random() < 0.85
-        }
-        found = [*zip(ids, places, strict=True), (1000, places[second])]
-        results = [
-            Result(State.TRACKING, Box(*place + random.normal(0, 3, 2), 20, 40), track_id=str(n))
-            for n, place in found
-            if random.random() < 0.8
-        ]
-        track[frame] = Row(frame / 10, results)
-    return track, labels
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_the_measures_are_those_of_motmetrics(seed):
-    motmetrics = pytest.importorskip("motmetrics")  # which rosdep cannot install
-    track, labels = jostling_crowd(seed)
-    events = motmetrics.MOTAccumulator(auto_id=True)
-    for shown, (_, results) in zip(labels.values(), track.values(), strict=True):
-        truths = np.reshape([[*label.box] for label in shown.values()], (-1, 1, 4))
-        boxes = np.reshape([[*result.box] for result in results], (1, -1, 4))
-        distances = 1 - motmetrics.distances.boxiou(truths, boxes)
-        distances[distances > 0.5] = np.nan
-        events.update([*map(int, shown)], [int(r.track_id) for r in results], distances)
-    names = ["mota", "idf1", "num_switches"]
-    theirs = motmetrics.metrics.create().compute(events, names, return_dataframe=False)
-    assert theirs["num_switches"] > 5
-    assert identities(track, labels) == pytest.approx(tuple(theirs[name] for name in names))
+@pytest.mark.parametrize("seed", TRACKEVAL)
+def test_the_measures_are_those_of_trackeval(seed, tmp_path):
+    result, truth = tmp_path / "result.txt", tmp_path / "gt.txt"
+    write_crowd(seed, result, truth)
+    ours = identities(read_track(result), read_labels(truth, FRAMES))
+    assert ours == pytest.approx(TRACKEVAL[seed], abs=1e-9)
 
 
 def test_a_swap_is_wrong_for_as_long_as_it_lasts_and_switches_once_for_each():
@@ -91,10 +56,17 @@ def test_a_box_on_nobody_or_a_second_on_someone_is_wrong(extra):
     assert (scores.wrong, scores.mota) == (1 / 3, 0.5)
 
 
-def test_an_unscored_label_is_neither_missed_nor_makes_its_box_false():
-    labels = dict.fromkeys(range(3), PAIR | {"Bo": Label(RIGHT, is_scored=False)})
+@pytest.mark.parametrize(("is_distractor", "mota"), [(True, 1), (False, 1 / 3)])
+def test_an_unscored_label_is_neither_missed_nor_makes_its_box_wrong(is_distractor, mota):
+    labels = dict.fromkeys(range(3), PAIR | {"Bo": Label(RIGHT, False, is_distractor)})
     scores = summarise([compare(track_of((LEFT, RIGHT), (LEFT, RIGHT), (LEFT, None)), labels)])
-    assert (scores.success, scores.wrong, scores.mota, scores.idf1) == (1, 0, 1, 1)
+    assert (scores.success, scores.wrong, scores.mota) == pytest.approx((1, 0, mota))
+
+
+def test_a_new_id_on_every_frame_does_not_escape_being_scored():
+    track = track_of(*[(None,) * n + (LEFT.scaled(2),) for n in range(4)])
+    comparison = compare(track, dict.fromkeys(range(4), PAIR))
+    assert comparison.frame[comparison.target == "Ann"].tolist() == [1, 2, 3]
 
 
 def test_those_who_are_long_gone_do_not_raise_success():

@@ -33,7 +33,7 @@ FORMS = {
 @pytest.fixture
 def saved(tmp_path):
     def save(text):
-        (tmp_path / "labels.csv").write_text(text)
+        (tmp_path / "labels.csv").write_text(text, "utf-8")
         return tmp_path / "labels.csv"
 
     return save
@@ -42,8 +42,14 @@ def saved(tmp_path):
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_labels_in_the_same_order(saved, form):
     labels = read_labels(saved(FORMS[form]))
-    assert labels == EXPECTED
+    assert labels == EXPECTED | ({1: {}, 2: {}, 3: {}} if form == "MOTChallenge" else {})
     assert list(labels[0]) == ["1", "2"]
+
+
+@pytest.mark.parametrize("spelling", ["Jose\u0301", "JOSE\u0301", "\uff2aos\xe9"])
+def test_a_name_is_the_same_in_any_unicode_spelling(saved, spelling):
+    labels = read_labels(saved(f"frame,id,x,y,w,h\n0,Jos\xe9,1,2,3,4\n1,{spelling},1,2,3,4"))
+    assert [list(shown) for shown in labels.values()] == [["Jos\xe9"]] * 2
 
 
 def test_a_name_is_the_same_in_any_case_and_a_bare_frame_holds_nobody(saved):

@@ -98,4 +98,50 @@ def test_a_long_sequence_counts_no_more_than_a_short_one():
 
 def test_nothing_to_score_is_an_error():
     with pytest.raises(SourceError, match="belong to this recording"):
-        compare(track_of(HERE), labelled({0: HERE, 50: HERE}))
+        compare(track_of(HERE), labelled({0: HERE}))
+
+
+def test_a_labelled_frame_with_no_row_has_no_box():
+    rows = {n: row for n, row in track_of(*[HERE] * 5).items() if n in (2, 3, 5)}
+    labels = labelled(dict(enumerate([None, HERE, HERE, HERE, HERE, HERE, None, HERE])))
+    comparison = compare(rows, labels)
+    assert comparison.frame.tolist() == [1, 3, 4, 5, 6, 7]
+    assert comparison.success() == 3 / 6
+
+
+@pytest.mark.parametrize(
+    ("marks", "strangers", "losses"),
+    [
+        ("#xxx#xxx#", [], []),
+        ("#xxxx#xxxxx", [0.4, 0.5], []),
+        ("#xx..xx#", [0.4], [0.2]),
+        ("#.#...#", [], [0.1, 0.3]),
+        ("#   #.  .#", [], [0.2]),
+        ("# XXXX #", [0.4], []),
+    ],
+)
+def test_strangers_and_losses_last_until_the_box_is_right_again(marks, strangers, losses):
+    """# is right, x is astray and . has no box. The target is away at X and at a space."""
+    boxes = [{"#": HERE, "x": ELSEWHERE, "X": ELSEWHERE}.get(mark) for mark in marks]
+    comparison = compared(boxes, [None if mark in "X " else HERE for mark in marks])
+    assert comparison.strangers() == pytest.approx(strangers)
+    assert comparison.losses() == pytest.approx(losses)
+    scores, hours = summarise([comparison] * 2), len(marks) / 36_000
+    assert (scores.strangers, scores.losses) == (2 * len(strangers), 2 * len(losses))
+    assert scores.strangers_per_hour == pytest.approx(len(strangers) / hours)
+    assert scores.losses_per_hour == pytest.approx(len(losses) / hours)
+    assert scores.longest_stranger == pytest.approx(max(strangers, default=0))
+    assert scores.longest_loss == pytest.approx(max(losses, default=0))
+
+
+def test_a_sparse_label_stands_for_the_time_to_its_nearer_neighbour():
+    track = track_of(*[ELSEWHERE] * 10, *[HERE] * 90)
+    sparse = compare(track, labelled(dict.fromkeys((10, 15, 100), HERE)))
+    assert sparse.strangers() == pytest.approx([0.5])
+
+
+@pytest.mark.parametrize("stamp", [math.nan, 0.0])
+def test_with_no_times_any_wrong_box_is_a_stranger(stamp):
+    track = {n: row._replace(stamp=stamp) for n, row in track_of(ELSEWHERE, HERE).items()}
+    labels = labelled(dict.fromkeys(range(3), HERE))
+    assert [len(compare(track, labels, p).strangers()) for p in (math.nan, 0.1, 0.5)] == [1, 0, 1]

@@ -33,8 +33,8 @@ class Bag:
     """`path` is a folder or one file, and `files` are the storage files found there."""
 
     def __init__(self, path: Path, files: list[Path]) -> None:
-        listed, self.stated = _read_metadata(path)
-        self.files = listed if any(file.exists() for file in listed) else _one_recording(files)
+        listed, self.stated = read_metadata(path)
+        self.files = listed if any(file.exists() for file in listed) else one_recording(files)
         self._parts = [(file.name, self._open(file)) for file in self.files]
         self.counts: Counter[Topic] = Counter()
         for _, part in self._parts:
@@ -75,7 +75,7 @@ class Bag:
         return folder
 
 
-def _read_metadata(folder: Path) -> tuple[list[Path], dict[str, int]]:
+def read_metadata(folder: Path) -> tuple[list[Path], dict[str, int]]:
     """The listed files, and the stated number of messages by topic. Neither is needed to read."""
     with suppress(OSError, yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError):
         if (folder / BAG_METADATA).stat().st_size > MAX_METADATA:
@@ -92,7 +92,7 @@ def _read_metadata(folder: Path) -> tuple[list[Path], dict[str, int]]:
     return [], {}
 
 
-def _one_recording(files: list[Path]) -> list[Path]:
+def one_recording(files: list[Path]) -> list[Path]:
     """The splits in order, less the packed twin of a file that was unpacked."""
     files = [file for file in files if file.suffix != ".zstd" or file.with_suffix("") not in files]
     if len(files) == 1:

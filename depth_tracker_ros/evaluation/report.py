@@ -44,8 +44,7 @@ figure:focus { grid-column: span 2; grid-row: span 2; outline: none; }
 h4 { margin: 1em 0 0.2em; } .run summary { cursor: pointer; margin: 14px 0 6px; }
 .run .stills { grid-auto-flow: dense; } .run .paths { grid-column: span 2; grid-row: span 2; }
 .paths svg { width: 100%; height: auto; } figcaption { overflow-wrap: anywhere; }
-.takes { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(480px, 100%), 1fr));
-  gap: 12px 24px; } .take { display: grid; grid-template-columns: 1fr 1fr; gap: 3px; }
+.take { display: grid; grid-template-columns: repeat(3, 1fr); gap: 4px; margin-bottom: 12px; }
 figcaption .wrong { color: #c92a2a; }
 @media (max-width: 560px) { .stills { display: block; } figure { margin-bottom: 10px; } }
 .passed { background: #ebfbee; border-left: 4px solid #2f9e44; padding: 8px 16px; }
@@ -113,7 +112,7 @@ def _takes(outcomes: Outcomes, plots: Plots) -> str:
     return sections and (
         "<h2>Whom it took</h2><p>These recordings have no labels, so no figure can tell a swap. "
         "Here is every start, and every retake beside the last sighting before it. Keep a run as "
-        f"a baseline only if each pair shows the same target.</p>{sections}"
+        f"a baseline only if each row shows the same target.</p>{sections}"
     )
 
 

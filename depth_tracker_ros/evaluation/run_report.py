@@ -46,9 +46,9 @@ def run_section(run: Run, key: str, is_open: bool) -> str:
 
 
 def take_section(run: Run, key: str) -> str:
-    pairs = "".join(f'<div class="take">{_take(run, take)}</div>' for take in run.takes)
+    rows = "".join(f'<div class="take">{_take(run, take)}</div>' for take in run.takes)
     title = escape(f"{run.contender.name} on {run.sequence.name}")
-    return pairs and f'<div class="{key}"><h4>{title}</h4><div class="takes">{pairs}</div></div>'
+    return rows and f'<div class="{key}"><h4>{title}</h4>{rows}</div>'
 
 
 def _take(run: Run, take: Take) -> str:
@@ -58,7 +58,10 @@ def _take(run: Run, take: Take) -> str:
         return _figure(run, still, "<br>".join([heading, moment, *map(escape, more)]))
 
     before = figure(take.before, "Last seen") if take.before else ""
-    return before + figure(take.still, take.event.kind.value.capitalize(), take.event.details)
+    after = figure(take.after, "Soon after") if take.after else ""
+    return (
+        before + figure(take.still, take.event.kind.value.capitalize(), take.event.details) + after
+    )
 
 
 def _track_names(run: Run) -> dict[str, str]:

@@ -108,9 +108,8 @@ def run(contender: Contender, sequence: Sequence, saved_run: Path | None = None)
     takes: list[Take] = []
     if contender.settings and not is_labelled:
         usable = {number: time for number, time in elapsed.items() if number not in skipped}
-        takes += find_takes(track, usable, contender.settings.input.timeout)
-    pairs = (still for take in takes for still in (take.before, take.still) if still)
-    stills = [*worst, *illustrated(stretches), *pairs]
+        takes = find_takes(track, usable, contender.settings.input.timeout)
+    stills = [*worst, *illustrated(stretches), *(still for take in takes for still in take.stills)]
     again = sequence.samples(contender.settings, reference, {still.frame for still in stills})
     return Run(
         contender=contender,

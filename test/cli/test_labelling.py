@@ -67,7 +67,7 @@ def test_with_no_labels_the_report_has_each_retake_beside_the_last_sighting(bag,
     assert "look for swaps" in command(f"bench bags --no-peers {START}").err
     page = Path("out/bench/report.html").read_text()
     stills = re.findall(r"<img [^>]*><figcaption><b>([\w ]+), track 1</b><br>.*?frame (\d+)", page)
-    assert [title for title, _ in stills] == ["Started", "Last seen", "Retaken"]
+    assert [title for title, _ in stills] == ["Started", "Last seen", "Retaken", "Soon after"]
     assert (stills[0][1], stills[1][1]) == ("0", "19") and int(stills[2][1]) >= 23
 
 

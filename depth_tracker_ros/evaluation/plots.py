@@ -78,7 +78,7 @@ class Plots:
             for axes, lines in (panels[0], errors), (panels[-1], etas):
                 for line in lines:
                     self._line(axes, *line)
-            if (labelled := runs[0].comparison) and not labelled.identities:
+            if (labelled := runs[0].comparison) and len(set(labelled.target)) == 1:
                 for axes in panels:
                     axes.fill_between(
                         labelled.frame,

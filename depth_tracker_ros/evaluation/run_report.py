@@ -78,7 +78,7 @@ def _summary(run: Run) -> str:
     is_automatic = starts_by_itself(run.contender.settings)
     facts = [
         "starts as its settings say" if is_automatic else "is given its first box",
-        f"says lost {lost} time{'s' * (lost != 1)}",
+        f"{lost} lost stretch{'es' * (lost != 1)}",
         f"{wrong} wrong stretch{'es' * (wrong != 1)}" if run.comparison else "no labels",
     ]
     if not run.has_started:

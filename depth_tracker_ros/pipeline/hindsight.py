@@ -44,7 +44,7 @@ class Hindsight:
 
     def note(self, view: View, outcome: Outcome) -> Outcome:
         """Remember the outcome, and return it with its box as the detector would draw it."""
-        state, match = outcome
+        state, match = outcome.state, outcome.match
         is_clear = state is State.TRACKING
         box = match.box.intersection(view.frame.bounds) if match and is_clear else None
         self._moments.append(_Moment(view.frame.stamp, view.time, view.pose, box))

@@ -37,6 +37,7 @@ class _Followed:
     id: str
     estimator: Estimator
     hindsight: Hindsight = field(default_factory=Hindsight)
+    awaits_confirmation: bool = False
     result: Result = field(init=False)  # on the last frame
 
 
@@ -85,7 +86,7 @@ class MultiTracker:
                 return known
 
         target = _Followed(next(self._ids), Estimator(self._odometry))
-        self._view = View(frame, self._odometry, 0.0, self._view)  # the last may have been narrowed
+        self._view = View(frame, self._odometry, 0.0, self._view)
         self._follower.add(self._view, box, target.id)
         self._targets[target.id] = target
         eta = 0.0 if METHODS[self.settings.method.lower()].has_eta else None
@@ -166,12 +167,14 @@ class MultiTracker:
         return ""
 
     def _result(self, frame: DepthFrame, target: _Followed, outcome: Outcome) -> Result:
-        state, match = target.hindsight.note(self._view, outcome)
+        state, match, *_ = target.hindsight.note(self._view, outcome)
         if not match or state is State.LOST:
             eta = match.eta if match else None
             hidden = eta is not None and eta > self.settings.occlusion.lost
             reason = "the target is hidden" if hidden else "nothing in view is surely the target"
-            return self._lost(frame, target, reason, eta)
+            target.awaits_confirmation = outcome.awaits_confirmation
+            lost = self._lost(frame, target, outcome.reason or reason, eta)
+            return replace(lost, confidence=match.confidence) if match and outcome.reason else lost
         position = size = sigma = None
         if measured := frame.calibration and measure(frame, frame.calibration, match):
             position, size, sigma = measured
@@ -196,7 +199,8 @@ class MultiTracker:
         self, frame: DepthFrame, target: _Followed, reason: str, eta: float | None = None
     ) -> Result:
         estimate = target.estimator.estimate(frame, self.settings.target.max_speed)
-        return Result(State.LOST, eta=eta, track_id=target.id, reason=reason, estimate=estimate)
+        lost = Result(State.LOST, eta=eta, track_id=target.id, reason=reason, estimate=estimate)
+        return replace(lost, awaits_confirmation=target.awaits_confirmation)
 
 
 class Tracker:

@@ -31,6 +31,8 @@ class Match:
 class Outcome(NamedTuple):
     state: State
     match: Match | None  # a measurement only if the state is not lost
+    reason: str = ""  # why it is lost, if the method can tell
+    awaits_confirmation: bool = False
 
 
 class Hint(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ..drawing.grid import with_grid
 from ..drawing.overlay import colourise, outline
 from ..drawing.pen import WHITE
 from ..messages.depth import MAX_CAMERAS
+from ..pipeline.mounting import MountCheck
 from ..pipeline.readings import unit_fault
 from ..sources import DamageError, Source
 from ..sources.entries import WORLD_FRAME
@@ -26,6 +28,8 @@ from .outputs import Outputs
 from .poses import PoseCount
 from .summary import frame_fault
 from .terminal import Notes, print_facts, progress
+
+MOUNT_FRAMES = 30  # that are decoded to check TF against the floor
 
 
 @click.command()
@@ -99,12 +103,15 @@ class _Timing:
 
 
 def _measure_timing(source: Source, poses: PoseCount) -> _Timing:
-    timing = _Timing()
+    timing, mount = _Timing(), MountCheck()
     try:
         with progress(source.placed(poses.world_frame), len(source), "reading") as entries:
             for elapsed, entry in timed(entries):
-                poses.add(entry.placement)
-                timing.notes.add(timing.frames, entry.placement.fault)
+                if entry.placement.up is not None and timing.frames < MOUNT_FRAMES:
+                    with suppress(FrameError):
+                        mount.check(entry.read(), entry.frame_id, elapsed - timing.duration)
+                poses.add(entry.placement, is_trusted=not mount.fault)
+                timing.notes.add(timing.frames, mount.fault or entry.placement.fault)
                 if entry.stamp and len(timing.cameras) < MAX_CAMERAS:
                     timing.cameras.add(entry.frame_id.lstrip("/"))
                 timing.frames += 1

@@ -16,8 +16,10 @@ class PoseCount:
         self._position: list[float] = []
         self._travel = 0.0  # m
 
-    def add(self, placement: Placement) -> None:
+    def add(self, placement: Placement, is_trusted: bool = True) -> None:
         self._frames += 1
+        if placement.pose is not None and not is_trusted:
+            return
         self._upright += placement.up is not None
         if placement.pose is not None:
             position = placement.pose[:3, 3].tolist()

@@ -45,8 +45,7 @@ class Summary:
         if self._last:  # a state lasts until the next frame
             self._seconds[_state(self._last)] += max(step.entry.time - self._last.entry.time, 0)
         self.frames[_state(step)] += 1
-        self.poses.add(step.entry.placement)
-        self.notes.add(step.number, step.entry.placement.fault)
+        self.poses.add(step.entry.placement, is_trusted=step.in_world or not step.frame)
         self._first_reason = self._first_reason or result.reason
         self._last = step
         self._track_ids.update(each.track_id for each in step.results if each.track_id)

@@ -177,13 +177,14 @@ def _run(
     for number, entry in entries:
         try:
             frame = entry.read()
-            session.process(frame, entry.frame_id, entry.time / SECOND)
+            session.process(frame, entry.frame_id, entry.time / SECOND, entry.placement.fault)
         except OtherCameraError as error:
             summary.notes.add(number, str(error))
         except FrameError as error:
             yield Step(number, entry, None, session.results_on_skipping(error, entry.time / SECOND))
         else:
             summary.notes.add(number, frame_fault(frame, session.unit_fault))
+            summary.notes.add(number, session.tf_fault)
             for refusal in session.refusals:
                 summary.notes.add(number, refusal)
             results, is_repeat = session.results, session.tick.event is Event.REPEAT

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
+from .edges import MAX_GAP, lateness
 from .transforms import Placement, Transform, TransformTree
 from .units import SECOND
 
@@ -35,7 +37,11 @@ class Pairing(Generic[Image]):
         self._world_frame = world_frame
         self.tree = TransformTree()
         self._waiting: deque[tuple[Image, _Waiting]] = deque()
-        self._is_first = True
+        self._last: tuple[str, int] | None = None  # the frame and stamp of the last image
+        self._latest: tuple[int, int] | None = (
+            None  # TF's stamp for an unstamped one, and since when
+        )
+        self._unreadable = ""
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -49,9 +55,15 @@ class Pairing(Generic[Image]):
         for transform in transforms:
             self.tree.add(transform)
 
+    def add_fault(self, fault: str) -> None:
+        """Why transforms could not be read. It is told until an image has its pose again."""
+        self._unreadable = fault if self._world_frame else ""
+
     def add_image(self, image: Image, frame_id: str, stamp: int, now: int) -> None:
-        self._waiting.append((image, _Waiting(frame_id, stamp, now + MAX_WAIT, self._is_first)))
-        self._is_first = False
+        """A stamp that is stuck says as little as zero does, so it too gets the latest pose."""
+        wanted = 0 if (frame_id, stamp) == self._last else stamp
+        self._waiting.append((image, _Waiting(frame_id, wanted, now + MAX_WAIT, not self._last)))
+        self._last = frame_id, stamp
 
     def ready(self, now: int | None = None) -> Iterator[tuple[Image, Placement]]:
         """The images that wait no longer. With no `now` the recording is over, so that is all."""
@@ -63,4 +75,17 @@ class Pairing(Generic[Image]):
             if has_time and self._world_frame and (placement.may_come or may_join):
                 return
             self._waiting.popleft()
-            yield image, placement
+            yield image, self._with_faults(placement, deadline)
+
+    def _with_faults(self, placement: Placement, time: int) -> Placement:
+        if latest := placement.latest:
+            if not self._latest or self._latest[0] != latest.stamp:
+                self._latest = latest.stamp, time
+            if (age := time - self._latest[1]) > MAX_GAP:
+                placement = replace(
+                    placement, pose=None, fault=lateness(latest, latest.stamp + age)
+                )
+        if fault := self._unreadable:
+            self._unreadable = fault if placement.pose is None else ""
+            return replace(placement, fault=fault)
+        return placement

@@ -2,61 +2,21 @@
 
 from __future__ import annotations
 
-import math
 import re
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .rigid import Quaternion, angle_between, matrix_of, quaternion_of, slerp
-from .units import SECOND
+from .edges import MAX_GAP, Edge, NoSample, Transform
 
-MEMORY = 10 * SECOND  # of each edge, as in tf2
-MAX_SAMPLES = 2000  # of each edge
-MAX_FRAMES = 500  # beyond it, the frame that was updated longest ago is forgotten
-MAX_GAP = SECOND // 2  # between samples; over a longer one, the path is anyone's guess
-MAX_DISTANCE = 1e8  # m; further than any frame on Earth
-NORM_TOLERANCE = 0.05  # a quaternion that was typed with one decimal passes
-# A step is a jump if it exceeds what the step before it promised, this many times over, by these.
-JUMP_FACTOR, JUMP_DISTANCE, JUMP_ANGLE = 3, 0.2, math.radians(15)  # 1, m, rad
+__all__ = ["Placement", "Transform", "TransformTree"]
+
+MAX_FRAMES = 500
 
 VEHICLE_FRAME = re.compile(r"base_(link|footprint)$")  # level, by REP 105 and REP 120
+FIXED_FRAME = re.compile(r"(^|[/_])(odom|map|world)(_|$)")
 CAMERA_FRAME = re.compile(r"camera|optical|^ref_\d+$")  # the last is the RealSense recorder's
-
-_stamp_of = attrgetter("stamp")
-
-
-class Transform(NamedTuple):
-    """The pose of `child` in `parent`, as in `geometry_msgs/TransformStamped`."""
-
-    parent: str
-    child: str
-    stamp: int  # ns
-    translation: tuple[float, float, float]  # m
-    rotation: Quaternion
-    is_static: bool = False
-
-    @classmethod
-    def from_matrix(
-        cls, parent: str, child: str, stamp: int, matrix: np.ndarray, is_static: bool = False
-    ) -> Transform:
-        x, y, z = matrix[:3, 3].tolist()
-        return cls(parent, child, stamp, (x, y, z), quaternion_of(matrix), is_static)
-
-    @property
-    def matrix(self) -> np.ndarray:
-        return matrix_of(self.translation, self.rotation)
-
-    @property
-    def is_valid(self) -> bool:
-        """False for NaN too."""
-        return (
-            abs(math.hypot(*self.rotation) - 1) < NORM_TOLERANCE
-            and math.hypot(*self.translation) < MAX_DISTANCE
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,91 +25,18 @@ class Placement:
 
     pose: np.ndarray | None = None
     up: np.ndarray | None = None
-    fault: str = ""  # what is wrong with a path that exists, and the remedy
+    fault: str = ""  # what is wrong with TF, and the remedy
     is_joined: bool = False  # there is a path to the world frame, usable or not
     may_come: bool = False  # the pose lacks only samples that are not overdue
-
-
-class _NoSample(Exception):
-    def __init__(self, fault: str, may_come: bool = False) -> None:
-        self.fault, self.may_come = fault, may_come
-
-
-class _Edge:
-    """One frame's transforms to its parent, in order of their stamps."""
-
-    def __init__(self) -> None:
-        self.samples: list[Transform] = []
-        self.invalid: Transform | None = None  # the last that was refused
-
-    def add(self, new: Transform) -> None:
-        samples = self.samples
-        if not new.is_valid:
-            self.invalid = new
-        elif new.is_static or not samples or samples[-1].is_static:
-            self.samples, self.invalid = [new], None
-        elif new.stamp > samples[-1].stamp:
-            # Aged by the sample before, so that one stray stamp does not empty the edge.
-            if len(samples) >= MAX_SAMPLES or samples[-1].stamp - samples[0].stamp > MEMORY:
-                del samples[0]
-            samples.append(new)
-        else:
-            start = bisect_left(samples, new.stamp, key=_stamp_of)
-            time_went_back = samples[-1].stamp - new.stamp > MAX_GAP
-            end = None if time_went_back else bisect_right(samples, new.stamp, key=_stamp_of)
-            samples[start:end] = [new]
-            del samples[:-MAX_SAMPLES]
-
-    def parent_at(self, stamp: int) -> str:
-        if not self.samples:
-            return self.invalid.parent if self.invalid else ""
-        return self.samples[max(bisect_right(self.samples, stamp, key=_stamp_of) - 1, 0)].parent
-
-    def invalidity(self, stamp: int) -> str:
-        """The fault, if what came for about this stamp was refused."""
-        bad = self.invalid
-        if not bad or (self.samples and not bad.is_static and abs(stamp - bad.stamp) > MAX_GAP):
-            return ""
-        return f"{_name(bad)} holds NaN or no valid rotation and position; check its publisher"
-
-    def at(self, stamp: int) -> np.ndarray:
-        """(4, 4), interpolated. Raises `_NoSample`."""
-        samples = self.samples
-        if not samples:
-            raise _NoSample(self.invalidity(stamp))
-        index = bisect_right(samples, stamp, key=_stamp_of)
-        before = samples[max(index - 1, 0)]
-        if before.is_static or before.stamp == stamp:
-            return before.matrix
-        offset = abs(stamp - before.stamp) / SECOND
-        if index == 0:
-            raise _NoSample(
-                f"{_name(before)} begins {offset:.2f} s after the image; "
-                "if that lasts, put the camera and the odometry on one clock"
-            )
-        if index == len(samples):
-            raise _NoSample(
-                f"{_name(before)} is late or has stopped: its newest is {offset:.2f} s older than "
-                "the image; publish it at 10 Hz or more, on the camera's clock",
-                may_come=stamp - before.stamp <= MAX_GAP,
-            )
-        after = samples[index]
-        if after.parent != before.parent or after[3:5] == before[3:5]:
-            return before.matrix
-        if after.stamp - before.stamp > MAX_GAP:
-            raise _NoSample(
-                f"{_name(before)} has a gap of {(after.stamp - before.stamp) / SECOND:.2f} s; "
-                "publish it at 10 Hz or more"
-            )
-        if index >= 2 and _is_jump(samples[index - 2], before, after):
-            # Spread over several images, a reset of the odometry would pass for motion.
-            return _interpolate(samples[index - 2], before, stamp)
-        return _interpolate(before, after, stamp)
+    latest: Transform | None = None  # for a stamp of zero, the sample whose time was taken
 
 
 class TransformTree:
     def __init__(self) -> None:
-        self._edges: dict[str, _Edge] = {}  # by child, the most recently updated last
+        self._edges: dict[str, Edge] = {}  # by child, the most recently updated last
+        self._used: set[str] = set()  # frames that were looked up, and their ancestors
+        self._now = 0  # the stamp of the last moving transform
+        self._missed_until = -np.inf  # stamp up to which a frame that was dropped may be needed
 
     def add(self, transform: Transform) -> None:
         parent, child = transform.parent.lstrip("/"), transform.child.lstrip("/")
@@ -157,47 +44,106 @@ class TransformTree:
             return
         if (parent, child) != transform[:2]:
             transform = transform._replace(parent=parent, child=child)
-        edge = self._edges.pop(child) if child in self._edges else _Edge()
+        edge = self._edges.pop(child) if child in self._edges else Edge()
         self._edges[child] = edge
         edge.add(transform)
+        if not transform.is_static:
+            self._now = transform.stamp
         if len(self._edges) > MAX_FRAMES:
-            del self._edges[min(self._edges, key=self._is_static)]  # sent once, so it goes last
+            self._drop_a_frame()
 
     def place(self, frame: str, stamp: int, world: str) -> Placement:
-        """The pose of the optical `frame` in `world`, or failing that, which way is up."""
+        """The pose of the optical `frame` in `world`, or failing that, which way is up.
+
+        As in tf2, a stamp of zero means the latest time that all edges on the way have reached.
+        """
         frame, world = frame.lstrip("/"), world.lstrip("/")
         if not (frame and world) or frame == world:  # an optical frame does not have z up
             return Placement()
         try:
-            rising, falling = self._ancestry(frame, stamp), self._ancestry(world, stamp)
-        except _NoSample as loop:
-            return Placement(fault=loop.fault)
+            placement = self._place(frame, stamp, world)
+        except NoSample as lack:
+            return Placement(fault=lack.fault)
+        if (stamp or self._now) > self._missed_until or (placement.is_joined and placement.fault):
+            return placement
+        fault = (
+            f"TF has more frames than the limit of {MAX_FRAMES}, so some are dropped; "
+            "remap the tracker's /tf and /tf_static to topics with fewer"
+        )
+        return replace(placement, fault=fault)
+
+    def _place(self, frame: str, stamp: int, world: str) -> Placement:
+        now = stamp or self._now
+        rising, falling = self._ancestry(frame, now), self._ancestry(world, now)
+        if len(self._used) > MAX_FRAMES // 2:
+            self._used.clear()
+        self._used.update(rising, falling)
         fork = next((name for name in rising if name in falling), None)
-        if fork is None:
-            return Placement(up=self._up(rising, stamp))
+        way_up = rising[: rising.index(fork) if fork else -1]
+        way_down = falling[: falling.index(fork)] if fork else []
+        edges = [self._edges[name] for name in way_up + way_down]
 
-        rising, falling = rising[: rising.index(fork)], falling[: falling.index(fork)]
-        faults = (self._edges[name].invalidity(stamp) for name in rising + falling)
-        invalidity = next(filter(None, faults), "")
+        latest = None
+        if not stamp:
+            newest = (sample for edge in edges for sample in edge.samples_at(now)[-1:])
+            latest = min(
+                (s for s in newest if not s.is_static), key=lambda s: s.stamp, default=None
+            )
+            stamp = latest.stamp if latest else now
+        rivalry = _first(edge.rivalry(stamp) for edge in edges)
+        if rivalry or not fork:
+            fault = rivalry or self._remedy(rising, world, now)
+            return Placement(None, self._up(rising, stamp), fault, is_joined=bool(fork))
+
+        invalidity = _first(edge.invalidity(stamp) for edge in edges)
         try:
-            pose = self._compose(rising, stamp)
-            if falling:
-                pose = np.linalg.inv(self._compose(falling, stamp)) @ pose
-        except _NoSample as lack:
-            up = self._up(rising, stamp)
+            pose = self._compose(way_up, stamp)
+            if way_down:
+                pose = np.linalg.inv(self._compose(way_down, stamp)) @ pose
+        except NoSample as lack:
+            up = self._up(way_up, stamp)
             return Placement(None, up, invalidity or lack.fault, True, lack.may_come)
-        return Placement(pose, pose[2, :3], invalidity, is_joined=True)
+        return Placement(pose, pose[2, :3], invalidity, is_joined=True, latest=latest)
 
-    def _is_static(self, child: str) -> bool:
-        return any(sample.is_static for sample in self._edges[child].samples[:1])
+    def _remedy(self, ancestry: list[str], world: str, stamp: int) -> str:
+        """For a camera that is not joined to `world`, if TF has any fixed frame."""
+        camera, vehicle = ancestry[0], next(filter(VEHICLE_FRAME.search, ancestry[::-1]), None)
+        above = ancestry[ancestry.index(vehicle) + 1 :] if vehicle else []
+        if fixed := next(filter(FIXED_FRAME.search, ancestry[1:]), None) or _first(above[-1:]):
+            return f"TF joins {camera} to {fixed}, and not to {world}; set world_frame to {fixed}"
+        parents = {edge.parent_at(stamp) for edge in self._edges.values()}
+        others = sorted(filter(FIXED_FRAME.search, parents), key=lambda name: "odom" not in name)
+        if not (fixed := world if world in parents else _first(others)):
+            return ""
+        also = "" if fixed == world else f", and set world_frame to {fixed}"
+        return (
+            f"TF has {fixed}, and does not join {camera} to it; "
+            f"publish the camera's mounting pose{also}"
+        )
+
+    def _drop_a_frame(self) -> None:
+        """The least needed. A static one is sent only once, so it goes after any that moves."""
+        spare = ""
+        for name, edge in self._edges.items():
+            if not (name in self._used or VEHICLE_FRAME.search(name) or CAMERA_FRAME.search(name)):
+                spare = name if edge.moving else spare or name
+                if edge.moving:
+                    break
+        dropped = self._edges.pop(spare or next(iter(self._edges)))
+        until = dropped.moving[-1].stamp + MAX_GAP if dropped.moving else np.inf
+        self._missed_until = max(self._missed_until, until)
 
     def _ancestry(self, frame: str, stamp: int) -> list[str]:
-        """`frame`, its parent, and so on to the root."""
+        """`frame`, its parent, and so on to the root. A stale edge closes no loop."""
         names = [frame]
         while edge := self._edges.get(names[-1]):
             parent = edge.parent_at(stamp)
             if parent in names:
-                raise _NoSample(f"TF has a loop through {parent}; give each frame one parent")
+                loop = names[names.index(parent) :]
+                if stale := [name for name in loop if self._edges[name].is_stale(stamp)]:
+                    del self._edges[min(stale, key=lambda n: self._edges[n].moving[-1].stamp)]
+                    return self._ancestry(frame, stamp)
+                raise NoSample(f"TF has a loop through {parent}; give each frame one parent")
             names.append(parent)
         return names
 
@@ -215,33 +161,15 @@ class TransformTree:
             return None
         try:
             return self._compose(ancestry[: ancestry.index(level or ancestry[-1])], stamp)[2, :3]
-        except _NoSample:
+        except NoSample:
             return None
+
+
+def _first(texts: Iterable[str]) -> str:
+    return next(filter(None, texts), "")
 
 
 def _is_part_of_camera(frame: str, optical: str) -> bool:
     """A driver's own root, such as `kinect2_link`, says nothing of how the camera is mounted."""
     own, other = (re.split(r"[_-]", name.rpartition("/")[2])[0] for name in (frame, optical))
     return own == other or bool(CAMERA_FRAME.search(frame))
-
-
-def _name(transform: Transform) -> str:
-    return f"the transform from {transform.parent} to {transform.child}"
-
-
-def _interpolate(first: Transform, second: Transform, stamp: int) -> np.ndarray:
-    share = (stamp - first.stamp) / (second.stamp - first.stamp)
-    ends = zip(first.translation, second.translation, strict=True)
-    position = [a + share * (b - a) for a, b in ends]
-    return matrix_of(position, slerp(first.rotation, second.rotation, share))
-
-
-def _is_jump(first: Transform, second: Transform, third: Transform) -> bool:
-    intervals = (third.stamp - second.stamp) / (second.stamp - first.stamp)
-    allowance = JUMP_FACTOR * intervals
-    return first.parent == second.parent and (
-        math.dist(second.translation, third.translation)
-        > JUMP_DISTANCE + allowance * math.dist(first.translation, second.translation)
-        or angle_between(second.rotation, third.rotation)
-        > JUMP_ANGLE + allowance * angle_between(first.rotation, second.rotation)
-    )

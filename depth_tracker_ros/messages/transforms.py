@@ -12,6 +12,11 @@ TF_MESSAGE = "tf2_msgs/msg/TFMessage"
 TF, TF_STATIC = "/tf", "/tf_static"
 
 
+def unreadable(topic: str, type_name: str = TF_MESSAGE) -> str:
+    cause = "a message that cannot be decoded" if type_name == TF_MESSAGE else type_name
+    return f"{topic} carries {cause}; it must be {TF_MESSAGE}, so check its publishers"
+
+
 def decode_transforms(message: Any, is_static: bool) -> Iterator[Transform]:
     for stamped in message.transforms:
         header = stamped.header

@@ -19,6 +19,7 @@ from ..core.transforms import TransformTree
 from ..selection import Finder, object_at
 from .detector import Detector
 from .history import History
+from .mounting import MountCheck
 from .readings import UnitCheck, refuse_raw_disparity
 from .roster import Role, Roster
 from .timeline import USUAL_PERIOD, Event, Tick, Timeline
@@ -57,11 +58,13 @@ class Session:
         self._detector = Detector(self._roster, self._history)
         self._finder = Finder(settings.target)
         self._timeline = Timeline()
-        self._unit = UnitCheck()
+        self._unit, self._mount = UnitCheck(), MountCheck()
         self.tick = Tick(Event.NEXT, USUAL_PERIOD)  # of the newest frame
-        self.unit_fault = ""  # likewise
+        self.tf_fault = ""  # likewise
+        self.knows_up = False  # likewise
         self.camera_pose: np.ndarray | None = None  # likewise, if the estimate is in the world
         self.refusals: list[str] = []  # likewise: why a detector's boxes were not used
+        self._scene_fault = ""  # likewise: why its unit cannot be right, whatever is followed
         self._arrival = 0.0  # s, of the newest frame that was tracked
         self._origin: DepthFrame | None = None  # where the configured target started
         self._pending: list[_Order] = []
@@ -72,11 +75,24 @@ class Session:
     def results(self) -> list[Result]:
         """The newest: the primary target's, or an idle one if there is none, then the others'."""
         results = self._roster.results
-        return [replace(r, reason=self.unit_fault) for r in results] if self.unit_fault else results
+        if fault := self.unit_fault or (self._mount.fault if self._mount.has_wrong_axes else ""):
+            return [_without_3d(result, fault) for result in results]
+        if self._timeline.is_guessing:
+            results = [replace(result, estimate=None) for result in results]
+        if self.tf_fault and self.camera_pose is None:
+            reason = f"no position in {self.settings.world_frame}: {self.tf_fault}"
+            results = [replace(result, reason=result.reason or reason) for result in results]
+        return results
 
     @property
     def result(self) -> Result:
         return self.results[0]
+
+    @property
+    def unit_fault(self) -> str:
+        return self._scene_fault or self._unit.size_fault(
+            self._roster.results, self.settings.target
+        )
 
     @property
     def pose_jumps(self) -> int:
@@ -84,7 +100,11 @@ class Session:
         return self._roster.pose_jumps
 
     def process(
-        self, frame: DepthFrame, frame_id: str = "", arrival: float | None = None
+        self,
+        frame: DepthFrame,
+        frame_id: str = "",
+        arrival: float | None = None,
+        tf_fault: str = "",
     ) -> Result:
         """Track one frame, which came or was recorded at `arrival` seconds, and return `result`.
 
@@ -100,11 +120,16 @@ class Session:
         self._arrival = arrival or 0.0
         self._hear_detector(arrival)
 
-        self.unit_fault = self._unit.fault(frame, is_stated=bool(self.settings.input.depth_scale))
-        tidy = self._tidied(frame)
-        self.camera_pose = tidy.pose
+        self._scene_fault = self._unit.fault(frame, is_stated=bool(self.settings.input.depth_scale))
+        tidy = self._tidied(frame, frame_id)
+        self.camera_pose, self.knows_up, jumps = tidy.pose, tidy.up is not None, self.pose_jumps
         self._history.add(tidy, frame.stamp, self.settings.input.history)
         self._roster.step(tidy, self.tick.elapsed)
+        self.tf_fault = self._mount.fault or tf_fault
+        if self.pose_jumps > jumps and not self.tf_fault:
+            self.tf_fault = (
+                f"the pose in {self.settings.world_frame} jumped, as when odometry is reset"
+            )
 
         try:
             self._choose_targets(frame, tidy)
@@ -189,7 +214,7 @@ class Session:
                     "followed; give each camera a topic of its own"
                 )
             case Event.NEW_CAMERA:
-                self._origin, self._unit = None, UnitCheck()
+                self._origin, self._unit, self._mount = None, UnitCheck(), MountCheck()
                 self._start_over(
                     f"the camera {followed!r} fell silent, and {frame_id!r} took over; "
                     "set the target again"
@@ -206,10 +231,13 @@ class Session:
                 self._start_over(reason)
         return True
 
-    def _tidied(self, frame: DepthFrame) -> DepthFrame:
+    def _tidied(self, frame: DepthFrame, frame_id: str) -> DepthFrame:
         """The frame on a clock that only rises, and without what cannot be trusted."""
-        if self.unit_fault:
+        if self._scene_fault:
             frame = replace(frame, camera=None)
+        self._mount.check(frame, frame_id, self.tick.elapsed)
+        if self._mount.fault:
+            frame = replace(frame, pose=None, up=None)
         if self.tick.event is Event.CLOCK_SET and frame.pose is not None:
             frame = replace(frame, pose=None)  # it was looked up under a stamp that may be wrong
         time = self._timeline.time
@@ -281,6 +309,12 @@ class Session:
         self._finder.reset()
         self._detector.forget()
         self._roster.clear(reason)
+
+
+def _without_3d(result: Result, reason: str) -> Result:
+    return replace(
+        result, position=None, size=None, position_sigma=None, estimate=None, reason=reason
+    )
 
 
 def _unseen(last: Result, seconds: float, max_speed: float, reason: str) -> Result:

@@ -54,7 +54,10 @@ class Timeline:
         self.time = 0.0  # s; the stamp if all is tidy, and in any case always rising
         self.silence = 0.0  # s from the last new frame to the last of any kind
         self._steps = deque([USUAL_PERIOD], maxlen=STEPS)
+        self._waits: deque[float] = deque(maxlen=STEPS)  # s between frames with no usable stamp
         self._arrival: float | None = None  # of the last new frame
+        self.is_guessing = False  # neither stamps nor arrivals have told any time yet
+        self._has_timed = False
         self._strangers = 0  # frames from another camera since then
         self._forget()
 
@@ -83,6 +86,10 @@ class Timeline:
             tick = Tick(Event.NEW_CAMERA if takes_over else Event.OTHER_CAMERA, self._period)
         else:
             tick = self._judge(frame, fingerprint)
+            if tick.event is Event.STRAY and frame.stamp in (0, self._newest):
+                tick = self._by_arrival(tick, arrival not in (None, frame.stamp))
+            self._has_timed |= tick.event is Event.NEXT or bool(self._waits)
+            self.is_guessing = tick.event is not Event.REPEAT and not self._has_timed
 
         if tick.event not in (Event.REPEAT, Event.OTHER_CAMERA):
             self._move_on(frame, fingerprint, tick)
@@ -124,6 +131,16 @@ class Timeline:
         if step > MAX_DROP_OUT and self.silence < step / 2 and self._continues(frame):
             return Tick(Event.CLOCK_SET, period)
         return Tick(Event.NEXT, max(step - self._guessed, period) if self._guessed else step)
+
+    def _by_arrival(self, tick: Tick, has_arrival: bool) -> Tick:
+        """Frames arrive unevenly, so each takes the mean of the last waits, but for a gap."""
+        waits = self._waits
+        if not (has_arrival and (self.silence or waits)):
+            return tick
+        if waits and self.silence > MAX_REORDER + 2 * max(waits):
+            return Tick(tick.event, self.silence)
+        waits.append(self.silence)
+        return Tick(tick.event, statistics.fmean(waits) or tick.elapsed)
 
     def _move_on(self, frame: DepthFrame, fingerprint: int, tick: Tick) -> None:
         if tick.event in (Event.SEEK, Event.NEW_CAMERA):

@@ -121,7 +121,12 @@ class MultiTracker:
 
     @property
     def _results(self) -> list[Result]:
-        return [target.result for target in self._targets.values()]
+        results = [target.result for target in self._targets.values()]
+        return (
+            [replace(r, estimate=None) for r in results]
+            if results and self._timeline.is_guessing
+            else results
+        )
 
     def _step(self, frame: DepthFrame, elapsed: float) -> list[Result]:
         targets = self._targets.values()

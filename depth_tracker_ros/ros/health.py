@@ -27,11 +27,12 @@ class Health:
         self._publisher = node.create_lifecycle_publisher(DiagnosticArray, "/diagnostics", 10)
         self._reported: Result | None = None
         self._search = ""  # as last logged
-        self._unusable = self._overflow = self._jumps = 0  # at the last report
+        self._unusable = self._overflow = 0  # at the last report
+        self._tf_fault = ""  # the newest since then
 
     def note(self, result: Result, source: DepthInput) -> None:
         """Report a change of state or of target at once."""
-        last = self._reported
+        last, self._tf_fault = self._reported, self._session.tf_fault or self._tf_fault
         if not last or (last.state, last.track_id) != (result.state, result.track_id):
             self.report(result, source)
 
@@ -114,30 +115,26 @@ class Health:
         )
 
     def _tf(self, source: DepthInput) -> DiagnosticStatus:
-        world, placement = self._session.settings.world_frame, source.placement
-        fault, jumps = source.tf_fault or placement.fault, self._session.pose_jumps
+        session, world = self._session, self._session.settings.world_frame
+        fault, self._tf_fault = self._tf_fault or session.tf_fault, ""
         camera = source.header.frame_id if source.header else "the camera"
         level, message = OK, f"estimates are in {world}"
         if fault:
-            level, message = WARN, f"TF: {fault}"
-        elif jumps > self._jumps:
-            level, message = WARN, f"TF: the pose in {world} jumped, as when odometry is reset"
+            level, message = WARN, fault
+            self._log.warning(message)
         elif not source.flow.received:
             message = "waiting for the first image"
-        elif placement.pose is None:
+        elif session.camera_pose is None:
             cause = f"TF does not join {camera} to {world}" if world else "world_frame is empty"
             message = f"estimates are relative to the camera: {cause}"
-        if level != OK:
-            self._log.warning(message)
-        source.tf_fault, self._jumps = "", jumps
         return self._status(
             "tf",
             level,
             message,
             source,
-            estimate_frame=camera if placement.pose is None else world,
-            knows_up=placement.up is not None,
-            pose_jumps=jumps,
+            estimate_frame=camera if session.camera_pose is None else world,
+            knows_up=session.knows_up,
+            pose_jumps=session.pose_jumps,
         )
 
     def _status(

@@ -13,7 +13,6 @@ from std_msgs.msg import Header
 from ..core.errors import FrameError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
-from ..core.transforms import Placement
 from ..core.units import rescale
 from ..messages.depth import (
     COMPRESSED_IMAGE,
@@ -40,23 +39,21 @@ INFO_QUEUE = 10
 class DepthInput:
     """Subscribes for as long as the node is active.
 
-    `on_frame` also gets the steady time at which the image came. It may raise `FrameError`.
-    If it does not, `on_counted` follows, once that frame is in this input's figures.
+    `on_frame` may raise `FrameError`. If it does not, `on_counted` follows, once that frame is in
+    this input's figures.
     """
 
     def __init__(
         self,
         node: Node,
         settings: Settings,
-        on_frame: Callable[[Header, DepthFrame, float], Tick],
+        on_frame: Callable[[Arrival, DepthFrame], Tick],
         on_counted: Callable[[], None],
     ) -> None:
         self.topic = node.resolve_topic_name(settings.depth_topic)
         self.middleware = get_rmw_implementation_identifier()
         self.flow = Flow()
         self.header: Header | None = None  # of the followed camera's newest image
-        self.placement = Placement()  # of the newest frame that was tracked
-        self.tf_fault = ""  # the newest, until someone has reported it
         self.fault = ""  # of the newest image that was unusable
         self.is_faulty = False  # only such images have come since the last usable one
         self.silence = 0.0  # s since the last usable frame
@@ -104,7 +101,7 @@ class DepthInput:
 
     def why_silent(self) -> str:
         """Why no usable frame comes, with the remedy."""
-        types = {publisher.topic_type for publisher in self.images.publishers}
+        types = self.images.types
         if types and self.is_faulty:
             return f"no usable image on {self.topic}: {self.fault}"
         if not types:
@@ -134,7 +131,7 @@ class DepthInput:
         start, header = time.monotonic(), arrival.image.header
         self._read_infos()
         try:
-            tick = self._on_frame(header, self._decode(arrival), arrival.time)
+            tick = self._on_frame(arrival, self._decode(arrival))
         except FrameError as error:
             self.flow.note_unusable()
             self.fault = str(error)
@@ -144,8 +141,6 @@ class DepthInput:
         else:
             self.flow.note_frame(tick, start, time.monotonic() - start)
             self.header, self.is_faulty, self.silence = header, False, 0.0
-            self.placement = arrival.placement
-            self.tf_fault = arrival.placement.fault or self.tf_fault
             self._on_counted()
 
     def _decode(self, arrival: Arrival) -> DepthFrame:

@@ -17,6 +17,7 @@ from ..core.result import Result
 from ..pipeline.events import Events
 from ..pipeline.session import REPEATED, Session
 from ..pipeline.timeline import Event, Tick
+from .backlog import Arrival
 from .detector import DetectorInput
 from .health import Health
 from .input import DepthInput
@@ -72,10 +73,10 @@ class TrackerNode(SturdyLifecycleNode):
         undo.callback(self.destroy_timer, timer)
         self.get_logger().info(f"Listening to {self._input.topic}")
 
-    def _on_frame(self, header: Header, frame: DepthFrame, arrival: float) -> Tick:
-        session = self._session
+    def _on_frame(self, arrival: Arrival, frame: DepthFrame) -> Tick:
+        session, header = self._session, arrival.image.header
         try:
-            session.process(frame, header.frame_id, arrival)
+            session.process(frame, header.frame_id, arrival.time, arrival.placement.fault)
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
         for refusal in session.refusals:

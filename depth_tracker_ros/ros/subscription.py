@@ -68,6 +68,11 @@ class MatchedSubscription:
         return self._subscription.qos_profile.reliability.name.lower()
 
     @property
+    def types(self) -> set[str]:
+        """Those that the publishers send."""
+        return {publisher.topic_type for publisher in self.publishers}
+
+    @property
     def has_best_effort_publisher(self) -> bool:
         return any(
             publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT

@@ -8,7 +8,7 @@ from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from ..core.pairing import Pairing
-from ..messages.transforms import TF, TF_STATIC, decode_transforms
+from ..messages.transforms import TF, TF_MESSAGE, TF_STATIC, decode_transforms, unreadable
 from .subscription import MatchedSubscription
 
 QUEUE = 1000  # messages; they are read at least four times a second
@@ -35,7 +35,10 @@ class TfInput:
 
     def tick(self) -> None:
         self.read()
-        self._moving.match()
+        for topic, subscription in (TF_STATIC, self._static), (TF, self._moving):
+            subscription.match()
+            for other in subscription.types - {TF_MESSAGE}:
+                self._pairing.add_fault(unreadable(topic, other))
         self._pairing.expects_tf = bool(self._moving.publishers)
 
     def close(self) -> None:

@@ -37,6 +37,7 @@ class TfEntry:
     time: int  # ns, when it was recorded
     transforms: tuple[Transform, ...]
     is_static: bool = False
+    fault: str = ""  # why it could not be read
 
     def delayed(self, delay: int) -> TfEntry:
         later = tuple(each._replace(stamp=each.stamp + delay) for each in self.transforms)

@@ -25,7 +25,9 @@ def place(
     try:
         for item in recording:
             yield from ready(item.time)  # first, since a transform that is too late must not count
-            if isinstance(item, TfEntry):
+            if isinstance(item, TfEntry) and item.fault:
+                pairing.add_fault(item.fault)
+            elif isinstance(item, TfEntry):
                 pairing.add_transforms(item.transforms)
             else:
                 pairing.add_image(item, item.frame_id, item.stamp, item.time)
@@ -41,7 +43,7 @@ def tap_transforms(
 ) -> Iterator[Entry | TfEntry]:
     """The recording as it is, with its transforms also given to `listener` as they pass."""
     for item in recording:
-        if isinstance(item, TfEntry):
+        if isinstance(item, TfEntry) and not item.fault:
             listener(item)
         yield item
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..core.edges import STAMP_ERROR
 from .alignment import rigid
 
 # Each pair is of a turn and of a shift.
 ACCELERATION = np.array([20.0, 10.0])  # rad/s² and m/s², which no vehicle exceeds
 JITTER = np.array([0.04, 0.05])  # rad and m
 ACCELERATING_TIME = 1.0  # s for which it can accelerate that hard
-STAMP_ERROR = 0.01  # s
 CONFIRMING_TIME = 0.2  # s; steps that repeat for so long are a speed, and no jump
 
 

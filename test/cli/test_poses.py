@@ -1,6 +1,8 @@
 """The camera's poses, from every source to every output."""
 
 import csv
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -174,3 +176,50 @@ def test_the_real_crowd_has_a_pose_for_each_image(real_data):
     poses = np.loadtxt(real_data / "crowd/groundtruth.txt")
     placed = [entry.placement.pose[:3, 3] for entry in source.placed()]
     assert np.allclose(placed, poses[:, 1:4])
+
+
+def with_tf(*timed):
+    """Nine images, and the given (topic, message, seconds after the first)."""
+    messages = [(INFO, make.info(wall.CAMERA), START - SECOND)]
+    messages += [(topic, message, START + int(time * SECOND)) for topic, message, time in timed]
+    messages += [(DEPTH, make.raw(wall.image(), n), START + n * SECOND // 30) for n in range(9)]
+    return make.write(Path("bag"), sorted(messages, key=lambda message: message[2]))
+
+
+def poses(parent="odom", x=0.0, mount=MOUNT):
+    times = np.arange(-0.5, 0.5, 0.05) + x / 100
+    moving = (
+        Transform(parent, "base_link", START + int(time * SECOND), (x, 0, 0), (0, 0, 0, 1))
+        for time in times
+    )
+    timed = [("/tf", tf_message(new_message, [t]), (t.stamp - START) / SECOND) for t in moving]
+    return [("/tf_static", tf_message(new_message, [mount]), -1), *timed]
+
+
+@pytest.mark.parametrize(
+    ("timed", "said"),
+    [
+        (poses("map"), "set world_frame to map"),
+        (poses() + poses(x=0.3), "two publishers"),
+        (
+            [("/tf", new_message("std_msgs/msg/String", data="x"), -1)],
+            "carries std_msgs/msg/String",
+        ),
+    ],
+)
+def test_what_is_wrong_with_tf_is_the_reason_and_a_note(command, timed, said):
+    run = command(f"track {BOX} --csv out.csv", with_tf(*timed))
+    assert said in run.err and said in command("info bag").err
+    assert all(said in row["reason"] and row["pos_z"] and not row["world_frame"] for row in rows())
+
+
+def test_transforms_that_cannot_be_decoded_are_named(command):
+    with closing(sqlite3.connect(make.storage_file(with_tf(*poses())))) as database, database:
+        tf = "SELECT id FROM topics WHERE name = '/tf'"
+        database.execute(f"UPDATE messages SET data = substr(data, 1, 30) WHERE topic_id = ({tf})")
+    assert "/tf carries a message that cannot be decoded" in command(f"track bag {BOX}").err
+
+
+def test_a_jump_is_noted(command):
+    before, after = poses()[:13], poses(x=9.0)[12:]
+    assert "jumped" in command(f"track {BOX}", with_tf(*before, *after)).err

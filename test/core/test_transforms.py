@@ -110,10 +110,117 @@ def test_a_reset_of_the_odometry_is_one_step_and_not_a_slide():
     assert along == pytest.approx([5.13, 5.16, 0, 0.05])
 
 
-def test_when_time_goes_back_the_old_future_is_forgotten():
-    tree = tree_of(MOUNT, *map(odometry, range(0, 2000, 100)), odometry(0, x=7))
-    assert place(tree, 0).pose[0, 3] == pytest.approx(7.2)
-    assert place(tree, 100).may_come
+def test_a_late_sample_goes_among_the_others():
+    tree = tree_of(MOUNT, *map(odometry, range(0, 2000, 100)), odometry(1350, x=1.37))
+    along = [place(tree, ms).pose[0, 3] - 0.2 for ms in (1350, 1375, 1850)]
+    assert along == pytest.approx([1.37, 1.385, 1.85])
+
+
+@pytest.mark.parametrize("lap", [3000, 30_000])
+def test_when_only_late_samples_come_the_old_future_is_forgotten(lap):
+    again = [odometry(ms, x=7) for ms in range(10, 700, 100)]
+    tree = tree_of(MOUNT, *map(odometry, range(0, lap, 100)), *again)
+    assert place(tree, 550).pose[0, 3] == pytest.approx(7.2)
+    assert place(tree, 650).may_come
+
+
+def test_a_stamp_of_zero_is_the_latest_that_every_edge_has_reached():
+    mast = [MOUNT._replace(stamp=ms * MS, is_static=False) for ms in (1000, 1150)]
+    tree = tree_of(*mast, *map(odometry, (1000, 1100, 1200)))
+    assert place(tree, 0).pose[0, 3] == pytest.approx(1.35)
+
+
+def two_publishers(rates, speed, offset=(0.3, 0, 0), yaw=0.0, lag=3):
+    tree = tree_of(MOUNT)
+    for ms in range(4000):
+        if ms % (1000 // rates[0]) == 0:
+            tree.add(odometry(ms, x=speed * ms / 1000))
+        if ms % (1000 // rates[1]) == lag:
+            position = tuple(np.add((speed * ms / 1000, 0, 0), offset))
+            tree.add(odometry(ms, yaw=yaw)._replace(translation=position))
+    return tree
+
+
+@pytest.mark.parametrize("speed", [0, 1.5, 10])
+@pytest.mark.parametrize("rates", [(50, 50), (10, 10), (100, 5), (20, 1)])
+@pytest.mark.parametrize(
+    "rival", [{}, {"lag": 0}, {"offset": (0, 0.15, 0)}, {"offset": (0, 0, 0), "yaw": 0.3}]
+)
+def test_two_publishers_of_one_edge_give_no_pose(rates, speed, rival):
+    found = place(two_publishers(rates, speed, **rival), 3800)
+    assert found.pose is None and "publishers" in found.fault
+    assert found.up == pytest.approx(UP)
+
+
+def test_the_pose_is_back_once_one_of_them_has_stopped():
+    tree = two_publishers((50, 50), 1)
+    for ms in range(4000, 7000, 20):
+        tree.add(odometry(ms))
+    assert place(tree, 6900).pose[0, 3] == pytest.approx(7.1)
+
+
+def test_two_publishers_with_two_parents_are_named():
+    both = (odometry(ms, parent="map" if ms % 40 else "odom") for ms in range(0, 400, 20))
+    tree = tree_of(MOUNT, *both)
+    assert all("publishers" in place(tree, ms).fault for ms in (330, 350))
+
+
+@pytest.mark.parametrize("rate", [10, 50])
+@pytest.mark.parametrize(
+    "x_at",
+    [
+        lambda time, random: time + random.normal(0, 0.01),
+        lambda time, random: 35 * (time + random.uniform(-0.004, 0.004)),
+        lambda time, random: 0.3 * (time // 0.5),
+        lambda time, random: time + 5 * (2 <= time < 2.01),
+        lambda time, random: math.sin(3 * time),
+    ],
+    ids=["noise", "uneven stamps at speed", "corrections", "a stray sample", "to and fro"],
+)
+def test_one_publisher_is_not_taken_for_two(x_at, rate):
+    tree, random = tree_of(MOUNT), np.random.default_rng(0)
+    for ms in range(100, 6000, 1000 // rate):
+        tree.add(odometry(ms, x=x_at(ms / 1000, random)))
+        assert not place(tree, ms).fault
+
+
+@pytest.mark.parametrize(("parent", "child"), [("base_link", "odom"), ("odom", OPTICAL)])
+def test_a_stray_edge_expires(parent, child):
+    stray = odometry(100)._replace(parent=parent, child=child)
+    tree = tree_of(MOUNT, odometry(100), stray, *map(odometry, range(200, 800, 100)))
+    assert place(tree, 700).pose[:3, 3] == pytest.approx([0.9, 0, 1])
+
+
+@pytest.mark.parametrize("is_static", [True, False])
+def test_frames_beyond_the_limit_are_reported_and_do_not_push_out_the_cameras(is_static):
+    tree = tree_of(MOUNT)
+    for ms in 100, 200:
+        tree.add(odometry(ms))
+        for number in range(510):
+            tree.add(odometry(ms)._replace(child=f"shelf_{number}", is_static=is_static))
+    found = place(tree, 150)
+    assert found.pose[0, 3] == pytest.approx(0.35) and "limit of 500" in found.fault
+
+
+@pytest.mark.parametrize(
+    ("edges", "remedy"),
+    [
+        ([MOUNT, odometry(1, parent="map")], "set world_frame to map"),
+        ([MOUNT, odometry(1, parent="site")], "set world_frame to site"),
+        (
+            [
+                MOUNT,
+                odometry(1, parent="r1/odom"),
+                odometry(1, parent="map")._replace(child="r1/odom"),
+            ],
+            "set world_frame to r1/odom",
+        ),
+        ([odometry(1)], "publish the camera's mounting pose"),
+        ([odometry(1, parent="map")], "mounting pose, and set world_frame to map"),
+    ],
+)
+def test_another_fixed_frame_is_named_as_the_remedy(edges, remedy):
+    assert place(tree_of(*edges), 1).fault.endswith(remedy)
 
 
 def test_a_stray_stamp_costs_nothing():
@@ -174,3 +281,15 @@ def test_only_the_first_image_waits_for_a_publisher_that_has_said_nothing():
     assert released(pairing, 100) == []
     pairing.add_image(1, OPTICAL, 160 * MS, 160 * MS)
     assert released(pairing, 160) == [(0, False), (1, False)]
+
+
+@pytest.mark.parametrize("stamp", [0, 1000 * MS])
+def test_an_image_with_no_usable_stamp_gets_the_latest_pose_while_poses_come(stamp):
+    pairing, found = Pairing("odom"), []
+    pairing.add_transforms([MOUNT])
+    for ms in range(1000, 2500, 100):
+        pairing.add_transforms([odometry(ms)] * (ms < 1500))
+        pairing.add_image(ms, OPTICAL, stamp, ms * MS)
+        found += [placement for _, placement in pairing.ready(ms * MS)]
+    assert [each.pose[0, 3] for each in found[:5]] == pytest.approx([1.2, 1.3, 1.4, 1.5, 1.6])
+    assert found[-1].pose is None and "stopped" in found[-1].fault

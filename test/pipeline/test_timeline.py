@@ -140,7 +140,8 @@ def test_a_long_gap_is_believed_if_the_frames_paused_or_the_view_changed(index, 
 @pytest.mark.parametrize("stamp", [0.0, 7.0])
 def test_new_images_under_a_stamp_that_never_moves_are_input(stamp):
     ticks = ticks_of([DepthFrame(picture(index), stamp) for index in range(40)])
-    assert set(ticks[1:]) == {(Event.STRAY, 1 / 30)}
+    assert {tick.event for tick in ticks[1:]} == {Event.STRAY}
+    assert [tick.elapsed for tick in ticks[1:]] == pytest.approx([1 / 30] * 39)
 
 
 @quick

@@ -1,5 +1,6 @@
 """The camera's pose, from TF to the estimates. A cart backs away from a plate that stands still."""
 
+import itertools
 import math
 import time
 from dataclasses import replace
@@ -10,6 +11,7 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
 from diagnostic_msgs.msg import DiagnosticStatus
+from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -155,3 +157,68 @@ def test_the_report_of_a_first_frame_counts_that_frame(rig):
 def test_tf_is_not_blamed_before_the_first_image(rig):
     tracker = rig.tracker()
     assert tracker.diagnostics("tf")["message"] == "waiting for the first image"
+
+
+def test_the_only_fixed_frame_is_named_as_the_remedy(rig):
+    tracker = rig.connected({"target.box": list(wall.TARGET)})
+    tracker.tf = rig.tf()
+    tracker.tf.publish(MOUNT)
+    tracker.tf.await_static()
+    indices = itertools.count()
+    in_map = lambda index: odometry(index)._replace(parent="map")  # noqa: E731
+    rig.until(lambda: "world_frame to map" in drive(tracker, [next(indices)], in_map)[0][1].reason)
+    assert warns_of(tracker, "set world_frame to map")
+
+
+def test_with_two_publishers_of_the_odometry_nothing_is_placed_in_it(rig):
+    tracker = on_cart(rig)
+
+    def pose_of(index):
+        tracker.tf.publish(odometry(index - 0.5, origin=0.3))
+        return odometry(index)
+
+    frame_id, track = drive(tracker, range(10), pose_of)[-1]
+    assert frame_id == FRAME_ID and "publishers" in track.reason
+    assert warns_of(tracker, "publishers")
+
+
+def test_an_image_frame_with_x_forward_gives_no_position(rig):
+    tracker = on_cart(rig)
+    tracker.tf.publish(MOUNT._replace(child="camera_link", rotation=(0.0, 0.0, 0.0, 1.0)))
+    tracker.tf.await_static()
+    tracker.camera.frame_id = "camera_link"
+    assert tracker.set("input.timeout", 0.25).successful  # after which the new frame takes over
+    indices = itertools.count()
+
+    def film():
+        tracker.tf.publish(odometry(index := next(indices)))
+        tracker.camera.publish(view(0), wall.stamp(index))
+
+    rig.until(lambda: "optical frame" in tracker.heard["status"][-1].reason, meanwhile=film)
+    assert tracker.set_target(wall.TARGET).success
+    rig.until(lambda: tracker.heard["detection"], meanwhile=film)
+    assert not tracker.heard["pose"] and warns_of(tracker, "optical")
+
+
+def test_another_type_on_tf_is_named(rig):
+    tracker = rig.connected()
+    rig.node.create_publisher(String, "tf", 1)
+    rig.until(lambda: "carries std_msgs/msg/String" in tracker.log, meanwhile=tracker.show)
+
+
+def test_a_jump_at_the_second_pose_keeps_the_target(rig):
+    tracker = on_cart(rig)
+    drive(tracker, [0])
+    _, track = drive(tracker, range(1, 12), lambda index: odometry(index, origin=20.0))[-1]
+    assert xyz(track.position) - [20, 0, 0] == pytest.approx(PLATE, abs=0.1)
+    assert tracker.diagnostics("tf")["pose_jumps"] == "1"
+
+
+def test_zero_stamps_give_the_speed_of_the_arrivals(rig):
+    tracker, times = rig.connected({"target.box": list(wall.TARGET)}), []
+    while len(times) < 25:  # at 0.2 m/s by the clock, however late this loop is
+        times.append(time.monotonic())
+        tracker.show(wall.image(wall.moved(70 * (times[-1] - times[0]))), 0)
+        rig.idle(0.1 - (time.monotonic() - times[-1]))
+    speeds = [array.tracks[0].velocity.x for array in tracker.heard["tracks"][-10:]]
+    assert np.median(speeds) == pytest.approx(0.2, abs=0.07)

@@ -14,7 +14,7 @@ from ...core.frame import DepthFrame
 from ...core.units import SECOND, rescale, usual_scale
 from ...messages.depth import Calibrations, decode_depth
 from ...messages.header import nanoseconds, seconds
-from ...messages.transforms import decode_transforms
+from ...messages.transforms import TF_MESSAGE, decode_transforms, unreadable
 from ..entries import DamageError, Entry, TfEntry
 from ..source import Reading, Source, camera_for
 from . import BAG_METADATA
@@ -114,16 +114,14 @@ class BagSource(Source):
                 first_time = first_time if given else item.time
                 given, elapsed = given + 1, (item.time - first_time) / SECOND
                 yield self._entry(item, calibrations, scale)
+            elif item.topic in topics and item.topic in self._is_static:
+                yield _tf_entry(item, self._is_static[item.topic])
             elif item.topic in topics:
                 with suppress(FrameError):  # the last whole message stands
-                    message = deserialise(item)
-                    if (is_static := self._is_static.get(item.topic)) is not None:
-                        transforms = tuple(decode_transforms(message, is_static))
-                        yield TfEntry(item.time, transforms, is_static)
-                    elif item.topic == self._unit_topic:
-                        scale = stated_scale(message) or scale
+                    if item.topic == self._unit_topic:
+                        scale = stated_scale(deserialise(item)) or scale
                     else:
-                        calibrations.add(as_camera_info(message))
+                        calibrations.add(as_camera_info(deserialise(item)))
 
         stated = max(len(self), self._bag.stated.get(self.topic, 0))
         if damage and given == self._bag.stated.get(self.topic) == stated:
@@ -146,6 +144,14 @@ class BagSource(Source):
             _decode, image, self._given_camera or calibrations.of(header.frame_id), scale
         )
         return Entry(nanoseconds(header.stamp), record.time, read, header.frame_id)
+
+
+def _tf_entry(record: Record, is_static: bool) -> TfEntry:
+    with suppress(FrameError):
+        if record.topic.type == TF_MESSAGE:
+            transforms = tuple(decode_transforms(deserialise(record), is_static))
+            return TfEntry(record.time, transforms, is_static)
+    return TfEntry(record.time, (), is_static, unreadable(*record.topic))
 
 
 def _decode(image: Any, camera: Camera | None, scale: float) -> DepthFrame:

@@ -96,8 +96,8 @@ def find_transforms(bag: Bag, depth: Topic) -> dict[Topic, bool]:
     for name in (TF, TF_STATIC):
         spaces = {
             full.removesuffix(name): topic
-            for topic in bag.counts
-            if topic.type == TF_MESSAGE and (full := f"/{topic.name.lstrip('/')}").endswith(name)
+            for topic in sorted(bag.counts, key=lambda topic: topic.type == TF_MESSAGE)
+            if (full := f"/{topic.name.lstrip('/')}").endswith(name)
         }
         around = [space for space in spaces if f"/{depth.name.lstrip('/')}".startswith(f"{space}/")]
         if around:

@@ -8,6 +8,8 @@
 #   optical_root   the top of the driver's own frames, if that has optical axes
 #   housing        the top of the driver's own frames, if the view is tilted down from that
 #   tilt           by so many degrees
+#   colour         for colour:=true: its `camera_info`, and the `parameters` that turn it on; where the
+#                  driver has no TF, its `frame`, which is nominally `baseline` metres to the right
 
 v1:
   name: Kinect v1
@@ -19,6 +21,7 @@ v1:
   optical_frame: kinect_depth
   body_frame: kinect_link
   optical_root: kinect_depth
+  colour: {camera_info: camera_info, frame: kinect_rgb, baseline: 0.025}
 
 v2:
   name: Kinect v2
@@ -33,6 +36,7 @@ v2:
   optical_frame: kinect2_ir_optical_frame
   body_frame: kinect2_body
   optical_root: kinect2_link
+  colour: {camera_info: kinect2/qhd/camera_info}
 
 azure:
   name: Azure Kinect
@@ -51,6 +55,7 @@ azure:
   body_frame: camera_view
   housing: camera_base
   tilt: 6
+  colour: {camera_info: rgb/camera_info, parameters: {color_enabled: true}}
 
 realsense:
   name: RealSense
@@ -66,6 +71,7 @@ realsense:
     enable_gyro: false
   optical_frame: camera_depth_optical_frame
   body_frame: camera_link
+  colour: {camera_info: camera/color/camera_info, parameters: {enable_color: true}}
 
 openni2:
   name: OpenNI2 camera
@@ -79,3 +85,8 @@ openni2:
   optical_frame: camera_depth_optical_frame
   body_frame: camera_link
   optical_root: camera_depth_optical_frame
+  colour:
+    camera_info: rgb/camera_info
+    parameters: {rgb_frame_id: camera_rgb_optical_frame}
+    frame: camera_rgb_optical_frame
+    baseline: 0.025

@@ -81,6 +81,14 @@
     # The calibration of the detector's camera; empty if its boxes are in depth pixels. Give text.
     detector.camera_info_topic: ""
 
+    # Width and height of the image that boxes are measured in, if it is not the camera's. Give 2
+    # numbers from 1 to 32000 (px).
+    # detector.image_size: []
+
+    # How the camera's image was brought to `image_size`, about its centre. Give one of stretch,
+    # letterbox, crop.
+    detector.fit: "stretch"
+
     # `latest` skips frames to bound the latency; `all` keeps a backlog, for replay. Give one of
     # latest, all.
     input.queue: "latest"
@@ -113,6 +121,12 @@
     # Most messages on `~/objects`, since each one ages Autoware's other tracks. Give a number from
     # 1 to 1000 (Hz).
     output.autoware_rate: 10.0
+
+    # `~/follow_pose` is never nearer than this to `base_frame`. Give a number from 0 to 100 (m).
+    output.follow_distance: 1.5
+
+    # The TF frame of the robot that follows. Give text.
+    output.base_frame: "base_link"
 
     # Also publish a TF frame for each target that is measured. Give true or false.
     output.tf: false

@@ -11,7 +11,7 @@ from ..core.settings import Settings
 from ..core.transforms import TransformTree
 from ..core.units import SECOND
 from ..messages.depth import CAMERA_INFO
-from ..messages.detections import DETECTION, DETECTION_ARRAY, decode_detections
+from ..messages.detections import ARRAYS, DETECTION, decode_detections
 from ..pipeline.session import Session
 from ..sources import Entry, Source, TfEntry
 
@@ -29,7 +29,7 @@ class DetectorReplay:
 
         assert isinstance(source, BagSource)
         self._source = source
-        self._boxes = self._find(topic, "--detections", DETECTION, DETECTION_ARRAY)
+        self._boxes = self._find(topic, "--detections", DETECTION, *ARRAYS)
         self._infos: list[Topic] = []
         if name := settings.detector.camera_info_topic:
             self._infos.append(self._find(name, "detector.camera_info_topic", CAMERA_INFO))
@@ -50,8 +50,8 @@ class DetectorReplay:
                 message: Any = deserialise(record)
             except FrameError:
                 raise SourceError(
-                    f"a message on {record.topic.name} is damaged, or not of vision_msgs 4; "
-                    "record the detector with ROS 2 Humble or later"
+                    f"a message on {record.topic.name} is damaged, or of an older "
+                    f"{record.topic.type}; record the detector with ROS 2 Humble or later"
                 ) from None
             session.offer(decode_detections(message, info), tf, record.time / SECOND)
 

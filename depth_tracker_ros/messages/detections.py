@@ -1,7 +1,8 @@
-"""A detector's `vision_msgs` in."""
+"""A detector's boxes in: of `vision_msgs`, yolo_ros or ultralytics_ros."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from typing import Any
 
@@ -11,13 +12,16 @@ from .depth import decode_camera
 from .header import seconds
 
 DETECTION, DETECTION_ARRAY = "vision_msgs/msg/Detection2D", "vision_msgs/msg/Detection2DArray"
+ARRAYS = DETECTION_ARRAY, "yolo_msgs/msg/DetectionArray", "ultralytics_ros/msg/YoloResult"
 
 
 def decode_detections(message: Any, info: Any | None) -> Detections:
-    """A `Detection2DArray`, or the target's `Detection2D`. `info` is of the detector's camera."""
-    is_target = not hasattr(message, "detections")
-    boxes = [message] if is_target else message.detections
-    headers = [message.header, *(box.header for box in boxes[:1])]  # some fill only the inner ones
+    """One of `ARRAYS`, or the target's `Detection2D`. `info` is of the detector's camera."""
+    array = message.detections if hasattr(message, "masks") else message
+    is_target = not hasattr(array, "detections")
+    boxes = [array] if is_target else array.detections
+    parts = message, array, *boxes[:1]  # some fill only the inner headers
+    headers = [part.header for part in parts if hasattr(part, "header")]
     names = Counter(box.id for box in boxes)
     return Detections(
         # An id that is shared, or only counts the boxes, does not name a thing.
@@ -31,9 +35,17 @@ def decode_detections(message: Any, info: Any | None) -> Detections:
 
 
 def _box(message: Any, has_name: bool) -> Detection:
-    centre = message.bbox.center.position
-    box = Box.around(centre.x, centre.y, message.bbox.size_x, message.bbox.size_y)
-    best = max((each.hypothesis for each in message.results), key=lambda h: h.score, default=None)
-    class_id, score = (best.class_id, best.score) if best else ("", 0.0)
+    bbox = message.bbox
+    if hasattr(message, "class_name"):
+        width, height = bbox.size.x, bbox.size.y
+        class_id, score = message.class_name or str(message.class_id), message.score
+    else:
+        width, height = bbox.size_x, bbox.size_y
+        best = max((r.hypothesis for r in message.results), key=lambda h: h.score, default=None)
+        class_id, score = (best.class_id, best.score) if best else ("", 0.0)
+    if (turn := bbox.center.theta) and math.isfinite(turn):  # the upright box around it
+        cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
+        width, height = width * cos + height * sin, width * sin + height * cos
+    box = Box.around(bbox.center.position.x, bbox.center.position.y, width, height)
     name = message.id if has_name and message.id != class_id else ""
     return Detection(box, class_id, score or 1.0, name)  # zero is a score that was not filled in

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 import numpy as np
 from autoware_perception_msgs.msg import (
@@ -12,17 +13,20 @@ from autoware_perception_msgs.msg import (
     ObjectClassification,
     Shape,
 )
+from geometry_msgs.msg import Quaternion
 from vision_msgs.msg import Detection3D, Detection3DArray
 
 from ..core.result import Estimate, Result
-from ..core.rigid import matrix_of
+from ..core.rigid import matrix_of, quaternion_of
 from ..core.settings import Settings
 from ..messages.estimates import twist_message
 from ..messages.results import ORIGIN, UPRIGHT
+from .heading import heading
 from .interfaces import new_message
 from .road_users import road_user
 
 MIN_SIDE = 0.1  # m; a camera sees only the front of an object, which may have no depth at all
+TURN_RATE_VARIANCE = 0.5**2  # rad²/s² of a walker; Autoware starts its filter with this
 BODY_AXES = matrix_of(ORIGIN, (UPRIGHT["x"], UPRIGHT["y"], UPRIGHT["z"], UPRIGHT["w"]))[:3, :3]
 
 
@@ -39,17 +43,29 @@ def detected_objects(
         result = by_id[detection.id]
         objects.append(_object(detection, road_user(result.class_id, settings)))
         if camera_pose is not None and (estimate := result.estimate) and estimate.in_world:
-            _add_twist(objects[-1].kinematics, estimate, camera_pose)
+            _point_along_velocity(objects[-1], estimate, camera_pose)
     return DetectedObjects(header=array.header, objects=objects)
 
 
-def _add_twist(
-    kinematics: DetectedObjectKinematics, estimate: Estimate, camera_pose: np.ndarray
+def _point_along_velocity(
+    found: DetectedObject, estimate: Estimate, camera_pose: np.ndarray
 ) -> None:
-    to_body = (camera_pose[:3, :3] @ BODY_AXES).T  # a twist is along the object's own axes
-    covariance = to_body @ estimate.covariance[3:, 3:] @ to_body.T
-    x, y, z = to_body @ estimate.velocity
-    kinematics.twist_with_covariance = twist_message(new_message, (x, y, z), covariance)
+    axes, yaw_variance = heading(estimate, camera_pose)
+    in_optical = camera_pose[:3, :3].T @ axes
+    kinematics, size = found.kinematics, found.shape.dimensions
+    placed = kinematics.pose_with_covariance
+    placed.pose.orientation = Quaternion(
+        **dict(zip("xyzw", quaternion_of(in_optical), strict=True))
+    )
+    placed.covariance.reshape(6, 6)[3:, 3:] = yaw_variance * np.eye(3)
+    # The sides of an ellipsoid's box, since a box's own would grow with each turn.
+    sides = np.linalg.norm(in_optical.T @ BODY_AXES * (size.x, size.y, size.z), axis=1)
+    size.x, size.y, size.z = sides.tolist()
+
+    x, y, z = estimate.velocity @ axes  # a twist is along the object's own axes
+    twist = twist_message(new_message, (x, y, z), axes.T @ estimate.covariance[3:, 3:] @ axes)
+    twist.covariance.reshape(6, 6)[3:, 3:] = TURN_RATE_VARIANCE * np.eye(3)
+    kinematics.twist_with_covariance = twist
     kinematics.has_twist = kinematics.has_twist_covariance = True
 
 
@@ -64,7 +80,7 @@ def _object(detection: Detection3D, class_name: str) -> DetectedObject:
         existence_probability=hypothesis.score,
         classification=[ObjectClassification(label=label, probability=1.0)],
         kinematics=DetectedObjectKinematics(
-            pose_with_covariance=detection.results[0].pose,
+            pose_with_covariance=deepcopy(detection.results[0].pose),
             has_position_covariance=True,
             orientation_availability=DetectedObjectKinematics.UNAVAILABLE,
         ),

@@ -87,6 +87,7 @@ class TrackerNode(SturdyLifecycleNode):
         self._publish(header, results)
         events = self._events.after(results, session.tick.elapsed, session.settings.input.timeout)
         self._output.publish_events(header, events)
+        self._output.publish_follow_pose(header, results[0], session.settings, self._input.tf_tree)
         self._output.publish_debug_image(header, frame, results)
         return session.tick
 

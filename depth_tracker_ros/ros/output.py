@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from types import ModuleType
 
 import numpy as np
+from geometry_msgs.msg import Pose, PoseStamped, Quaternion
 from rclpy.lifecycle import LifecycleNode
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
@@ -19,15 +20,17 @@ from ..core.events import TrackEvent
 from ..core.frame import DepthFrame
 from ..core.result import Result
 from ..core.settings import Settings
+from ..core.transforms import TransformTree
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
-from ..messages.estimates import target_transforms
-from ..messages.header import seconds
+from ..messages.estimates import point, target_transforms
+from ..messages.header import nanoseconds, seconds
 from ..messages.markers import Markers
-from ..messages.results import TOPICS, TRACK_EVENT, event_message, result_messages
+from ..messages.results import TOPICS, TRACK_EVENT, UPRIGHT, event_message, result_messages
 from ..messages.transforms import TF, tf_message
 from .flow import Throttle
 from .interfaces import message_class, new_message
+from .standoff import held_off
 
 DEPTH = 100  # messages that a slow reliable subscriber may be behind
 DRAWING_SHARE = 0.25  # of the time; beyond it debug images are skipped, so that frames are not
@@ -43,7 +46,7 @@ class Output:
         self._next_drawing = 0.0
         self._markers = Markers(new_message)
         types = {topic: message_class(name) for topic, name in TOPICS.items()}
-        types.update(markers=MarkerArray, debug_image=Image)
+        types.update(follow_pose=PoseStamped, markers=MarkerArray, debug_image=Image)
         if self._autoware:
             types["objects"] = self._autoware.DetectedObjects
         self._publishers = {
@@ -78,6 +81,16 @@ class Output:
         if self._is_wanted("markers"):
             markers = self._markers.array(header, results, class_id, world_frame)
             self._publishers["markers"].publish(markers)
+
+    def publish_follow_pose(
+        self, header: Header, primary: Result, settings: Settings, tf: TransformTree
+    ) -> None:
+        if not (primary.position and self._is_wanted("follow_pose")):
+            return
+        base = tf.place(header.frame_id, nanoseconds(header.stamp), settings.output.base_frame)
+        position = held_off(primary.position, settings.output.follow_distance, base.pose)
+        pose = Pose(position=point(new_message, position), orientation=Quaternion(**UPRIGHT))
+        self._publishers["follow_pose"].publish(PoseStamped(header=header, pose=pose))
 
     def publish_events(self, header: Header, events: Sequence[TrackEvent]) -> None:
         for event in events:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from ..core.settings import Settings
+from ..core.settings.kinds import YOLO_PERSON
 
 PEDESTRIAN, UNKNOWN = "PEDESTRIAN", "UNKNOWN"
 ROAD_USERS = (PEDESTRIAN, "BICYCLE", "MOTORCYCLE", "CAR", "TRUCK", "BUS", "TRAILER")
-YOLO_PERSON = "0"
 
 
 def road_user(detected: str, settings: Settings) -> str:

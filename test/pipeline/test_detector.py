@@ -230,3 +230,77 @@ def test_no_absurd_box_harms_the_track(message, is_target):
             session.offer(Detections((box,), is_target=is_target, **message), tf)
         result = session.process(wall.frame(index), OPTICAL_FRAME)
         assert result.box.iou(wall.TARGET) > 0.9 and len(session.results) == 1
+
+
+BACKPACK = Box(285, 195, 70, 80)
+
+
+@pytest.mark.parametrize("score", [0.35, 1.0])
+@pytest.mark.parametrize("classes", ["", "backpack", "person, backpack"])
+@pytest.mark.parametrize("named_by", ["the settings", "the detector"])
+def test_a_box_of_another_class_neither_relabels_nor_resizes(named_by, classes, score):
+    settings = {"target.box": wall.TARGET, "detector.classes": classes}
+    if named_by == "the settings" or classes == "backpack":
+        settings["target.class_id"] = "pedestrian"
+    run, alone = Run(settings), Run(settings)
+    for each in run, alone:
+        each.play(12, boxes=[person(wall.TARGET)] * (named_by == "the detector"))
+    run.play(60, boxes=[Detection(BACKPACK, "backpack", score)])
+    alone.play(60)
+    assert run.results == alone.results
+
+
+@pytest.mark.parametrize(
+    ("own", "classes", "offered"),
+    [
+        ("target", "", "backpack"),
+        ("pedestrian", "", "Person"),
+        ("person", "", "0"),
+        ("guide", "person", "person"),
+        ("dog", "16", "16"),
+        ("car", "", "truck"),
+    ],
+)
+def test_a_box_of_a_related_class_counts(own, classes, offered):
+    run = Run({"target.box": wall.TARGET, "target.class_id": own, "detector.classes": classes})
+    assert run.play(12, boxes=[Detection(wall.TARGET, offered)]).class_id == offered
+
+
+def test_the_related_box_is_taken_where_another_fits_better():
+    run = Run({"target.box": wall.TARGET, "target.class_id": "pedestrian"})
+    boxes = [Detection(wall.TARGET, "coat"), person(wall.TARGET.scaled(1.2))]
+    assert run.play(12, boxes=boxes).class_id == "person"
+
+
+def in_network(box, fit):
+    """From the colour camera's 1280x720."""
+    x, y, w, h = box
+    return {
+        "letterbox": ((640, 640), Box(x / 2, y / 2 + 140, w / 2, h / 2)),
+        "crop": ((300, 300), Box((x - 280) / 2.4, y / 2.4, w / 2.4, h / 2.4)),
+        "stretch": ((320, 240), Box(x / 4, y / 3, w / 4, h / 3)),
+    }[fit]
+
+
+@pytest.mark.parametrize("is_target", [True, False])
+@pytest.mark.parametrize("fit", ["letterbox", "crop", "stretch"])
+def test_boxes_in_a_networks_pixels_are_used_or_said_to_miss(fit, is_target):
+    size, box = in_network(in_colour(wall.TARGET, 1.5), fit)
+
+    def result(settings):
+        run = Run(
+            {"detector.classes": "person", **settings}, [MOUNT], is_target=is_target, **COLOURED
+        )
+        return run.play(30, wall.image(), [person(box)])
+
+    assert result({"detector.image_size": size, "detector.fit": fit}).box.iou(wall.TARGET) > 0.9
+    missed = result({})
+    assert missed.state is State.IDLE and "miss" in missed.reason
+    assert "detector.image_size" in missed.reason and "detector.classes" not in missed.reason
+
+
+def test_the_edge_of_a_crop_of_the_depth_image_does_not_trim_the_track():
+    wide = Box(40, 180, 160, 120)  # the crop begins at column 80
+    run = Run({"target.box": wide, "detector.image_size": (240, 240), "detector.fit": "crop"})
+    result = run.play(60, wall.image(wide), [person(Box(0, 90, 60, 60))])
+    assert result.class_id == "person" and result.box.iou(wide) > 0.95

@@ -12,7 +12,8 @@ from vision_msgs.msg import Detection2D, Detection2DArray
 
 from depth_tracker_ros import Box
 from depth_tracker_ros.messages.depth import camera_info_message
-from depth_tracker_ros.ros.interfaces import new_message
+from depth_tracker_ros.messages.detections import ARRAYS
+from depth_tracker_ros.ros.interfaces import message_class, new_message
 from support import detector, wall
 from support.detector import COLOUR, COLOUR_FRAME, MOUNT, detection, detections, in_colour
 from support.rig import box_of
@@ -124,3 +125,28 @@ def test_a_replay_gives_what_the_node_gave(rig, tmp_path):
     for (index, track_id, box), row in zip(live, rows, strict=True):
         assert (index, track_id) == (int(row["frame"]), row["track_id"])
         assert tuple(box) == pytest.approx([float(row[key]) for key in "xywh"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("type_name", "array"), [(ARRAYS[1], detector.yolo_array), (ARRAYS[2], detector.yolo_result)]
+)
+def test_a_detectors_own_message_starts_a_track(rig, type_name, array):
+    pytest.importorskip(type_name.partition("/")[0])
+    tracker = with_colour_camera(rig, {"detector.classes": ["person"]})
+    boxes = rig.node.create_publisher(message_class(type_name), f"{tracker.name}/candidates", 10)
+
+    def send():
+        stamp = wall.stamp(tracker.frames)
+        boxes.publish(array(new_message, [in_colour(wall.TARGET, 1.5)], stamp, COLOUR_FRAME))
+        return tracker.show().state == "tracking"
+
+    rig.until(send)
+    assert tracker.box.iou(wall.TARGET) > 0.9
+    assert tracker.heard["tracks"][-1].tracks[0].class_id == "person"
+
+
+def test_the_log_names_a_detectors_package_that_is_not_sourced(rig):
+    pytest.importorskip("yolo_msgs")
+    tracker = rig.tracker(prelude="import sys; sys.modules['yolo_msgs'] = None; ")
+    rig.node.create_publisher(message_class(ARRAYS[1]), f"{tracker.name}/candidates", 1)
+    tracker.logs("source the workspace that has yolo_msgs")

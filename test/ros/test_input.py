@@ -190,3 +190,16 @@ def test_a_remapped_topic_finds_a_latched_calibration_beside_it(rig):
     frames = (as_message(wall.image(), wall.stamp(index)) for index in range(1000))
     rig.until(lambda: tracker.heard["pose"], lambda: images.publish(next(frames)))
     assert tracker.heard["pose"][0].pose.position.z == pytest.approx(1.5, abs=0.005)
+
+
+def test_a_zstd_topic_is_tracked_with_the_calibration_beside_it(rig):
+    recordings = pytest.importorskip("support.recordings")
+    camera = rig.camera()
+    camera.topic += "/zstd"
+    camera.images = rig.node.create_publisher(CompressedImage, camera.topic, 100)
+    payload = lambda depth: recordings.zstd(recordings.raw(depth)).data  # noqa: E731
+    camera.encode = lambda depth: CompressedImage(format="zstd", data=array("B", payload(depth)))
+    tracker = rig.tracker({**ON_TARGET, "depth_topic": camera.topic})
+    tracker.connect(camera)
+    assert tracker.show().state == "tracking"
+    assert z_of(tracker) == pytest.approx(1.5, abs=0.005)

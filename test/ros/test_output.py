@@ -9,10 +9,12 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
+from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2D
 from visualization_msgs.msg import Marker, MarkerArray
 
+from depth_tracker_ros.core.rigid import matrix_of
 from depth_tracker_ros.ros.interfaces import new_message
 from depth_tracker_ros.ros.launching.plan import PROFILE_VARIABLES
 from support import backing, wall
@@ -179,19 +181,37 @@ def test_autoware_gets_every_target(rig):
 
 
 @pytest.mark.skipif(not HAS_AUTOWARE, reason="needs autoware_perception_msgs")
-def test_autoware_gets_the_velocity_over_the_ground_along_the_objects_axes(rig):
+def test_autowares_object_points_along_its_velocity_over_the_ground(rig):
     from autoware_perception_msgs.msg import DetectedObjects
 
     tracker = backing.on_cart(rig, {"output.autoware": True, "output.autoware_rate": 1000})
     tracker.listen("objects", DetectedObjects)
     facing_y = (0.0, 0.0, 0.5**0.5, 0.5**0.5)
-    for index in range(40):  # the cart stands, and the plate moves away at 0.6 m/s
+    for index in range(40):  # the cart stands, and the plate moves to its right at 0.6 m/s
         tracker.tf.publish(
             backing.odometry(index)._replace(translation=(0, 0, 0), rotation=facing_y)
         )
-        tracker.show(backing.view(index), wall.stamp(index))
+        tracker.show(wall.image(wall.moved(7 * index - 140)), wall.stamp(index))
     (found,) = tracker.on_frame("objects", wall.stamp(39)).objects
     assert found.kinematics.has_twist
     velocity = backing.xyz(found.kinematics.twist_with_covariance.twist.linear)
     assert velocity == pytest.approx([backing.SPEED, 0, 0], abs=0.1)
-    assert tracker.heard["tracks"][-1].tracks[0].velocity.y == pytest.approx(velocity[0])
+    assert tracker.heard["tracks"][-1].tracks[0].velocity.x == pytest.approx(velocity[0], abs=0.01)
+    placed = found.kinematics.pose_with_covariance
+    turn = placed.pose.orientation
+    axes = matrix_of((0, 0, 0), (turn.x, turn.y, turn.z, turn.w))[:3, :3]
+    assert [*axes[:, 0], *axes[:, 2]] == pytest.approx([1, 0, 0, 0, -1, 0], abs=0.05)
+    assert placed.covariance[35] < 0.5 and found.kinematics.twist_with_covariance.covariance[35] < 1
+    assert backing.xyz(found.shape.dimensions) == pytest.approx([0.23, 0.1, 0.34], abs=0.03)
+
+
+@pytest.mark.parametrize(("distance", "z"), [(1.0, 1.5), (2.0, 1.8)])
+def test_the_follow_pose_is_never_nearer_to_the_base_than_the_distance(rig, distance, z):
+    (tf := rig.tf()).publish(backing.MOUNT._replace(translation=(0.2, 0.0, 1.0)))
+    tracker = rig.connected({**ON_TARGET, "output.follow_distance": distance})
+    tf.await_static()
+    tracker.listen("follow_pose", PoseStamped)
+    tracker.show()
+    held, measured = (tracker.on_frame(topic, wall.stamp(0)) for topic in ("follow_pose", "pose"))
+    assert held.header == measured.header
+    assert backing.xyz(held.pose.position) == pytest.approx([0, 0, z], abs=0.01)

@@ -197,7 +197,7 @@ def test_an_image_frame_with_x_forward_gives_no_position(rig):
     rig.until(lambda: "optical frame" in tracker.heard["status"][-1].reason, meanwhile=film)
     assert tracker.set_target(wall.TARGET).success
     rig.until(lambda: tracker.heard["detection"], meanwhile=film)
-    assert not tracker.heard["pose"] and warns_of(tracker, "optical")
+    assert not tracker.heard["pose"] and warns_of(tracker, "x forward")
 
 
 def test_another_type_on_tf_is_named(rig):

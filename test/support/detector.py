@@ -5,7 +5,7 @@ import numpy as np
 from depth_tracker_ros import Box, Camera
 from depth_tracker_ros.core.transforms import Transform
 from depth_tracker_ros.messages.depth import camera_info_message, image_message
-from depth_tracker_ros.messages.detections import DETECTION, DETECTION_ARRAY
+from depth_tracker_ros.messages.detections import ARRAYS, DETECTION, DETECTION_ARRAY
 from depth_tracker_ros.messages.header import header_message
 from depth_tracker_ros.messages.transforms import TF_STATIC, tf_message
 from depth_tracker_ros.sources.entries import OPTICAL_FRAME
@@ -57,6 +57,35 @@ def detections(new, boxes, stamp, frame_id="", **details):
     return new(DETECTION_ARRAY, header=header(new, stamp, frame_id), detections=every)
 
 
+def yolo_array(new, boxes, stamp, frame_id=""):
+    """As yolo_ros sends them."""
+    every = []
+    for each in detections(new, boxes, stamp).detections:
+        bbox, pose = each.bbox, each.results[0].pose.pose
+        middle = new("yolo_msgs/msg/Point2D", x=bbox.center.position.x, y=bbox.center.position.y)
+        nothing = new("geometry_msgs/msg/Vector3", x=0.0, y=0.0, z=0.0)
+        fields = {
+            "bbox": new(
+                "yolo_msgs/msg/BoundingBox2D",
+                center=new("yolo_msgs/msg/Pose2D", position=middle, theta=0.0),
+                size=new("yolo_msgs/msg/Vector2", x=bbox.size_x, y=bbox.size_y),
+            ),
+            "bbox3d": new("yolo_msgs/msg/BoundingBox3D", center=pose, size=nothing, frame_id=""),
+            "mask": new("yolo_msgs/msg/Mask", height=0, width=0, data=[]),
+            "keypoints": new("yolo_msgs/msg/KeyPoint2DArray", data=[]),
+            "keypoints3d": new("yolo_msgs/msg/KeyPoint3DArray", data=[], frame_id=""),
+        }
+        label = {"class_id": 0, "class_name": "person", "score": 0.9, "id": ""}
+        every.append(new("yolo_msgs/msg/Detection", **label, **fields))
+    return new(ARRAYS[1], header=header(new, stamp, frame_id), detections=every)
+
+
+def yolo_result(new, boxes, stamp, frame_id=""):
+    """As ultralytics_ros sends them: only the outermost header is filled."""
+    array = detections(new, boxes, 0)
+    return new(ARRAYS[2], header=header(new, stamp, frame_id), detections=array, masks=[])
+
+
 def film(frames=36, period=6, late=4):
     """Each depth image, after the colour boxes that come before it with their stamp, if any do."""
     for index in range(frames):
@@ -67,7 +96,7 @@ def film(frames=36, period=6, late=4):
         yield wall.image(wall.moved(3 * index), (wall.OTHER, 2000)), seen
 
 
-def write_film(folder):
+def write_film(folder, array=detections):
     """As a bag, with the arrays on /boxes and each one's first box on /box."""
     from depth_tracker_ros.sources.bags.types import new_message as new
     from depth_tracker_ros.sources.bags.writer import write_bag
@@ -79,7 +108,7 @@ def write_film(folder):
         for index, (depth, seen) in enumerate(film()):
             time = round(wall.stamp(index) * 1e9)
             if seen:
-                write("/boxes", time, detections(new, *seen, COLOUR_FRAME))
+                write("/boxes", time, array(new, *seen, COLOUR_FRAME))
                 write("/box", time, detection(new, seen[0][0], seen[1], COLOUR_FRAME))
             own = header(new, wall.stamp(index), OPTICAL_FRAME)
             write("/depth/camera_info", time + 1, camera_info_message(new, own, wall.CAMERA))

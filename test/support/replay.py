@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -70,6 +71,12 @@ class Command:
             for group, state, name in rows
             if int(group) == self.process.pid and state[0] != "Z"
         ]
+
+    def pid_of(self, executable):
+        """As `ros2 launch` logs it."""
+        return int(
+            re.search(rf"\[{executable}-\d+\]: process started with pid \[(\d+)", self.log)[1]
+        )
 
     def press_ctrl_c(self):
         os.killpg(self.process.pid, signal.SIGINT)

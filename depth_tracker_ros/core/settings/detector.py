@@ -21,3 +21,18 @@ class DetectorSettings(Group):
     camera_info_topic: str = setting(
         "", "The calibration of the detector's camera; empty if its boxes are in depth pixels."
     )
+    image_size: tuple[float, ...] = setting(
+        (),
+        "Width and height of the image that boxes are measured in, if it is not the camera's.",
+        unit="px",
+        length=2,
+        low=1,
+        high=32_000,
+        live=True,
+    )
+    fit: str = setting(
+        "stretch",
+        "How the camera's image was brought to `image_size`, about its centre.",
+        choices=("stretch", "letterbox", "crop"),
+        live=True,
+    )

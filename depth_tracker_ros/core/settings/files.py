@@ -47,8 +47,13 @@ def read_parameters(path: str | Path, namespace: str = "") -> dict[str, Any]:
     with _naming(path):
         nodes = _by_node(_read(Path(path)))
         tracker = _tracker_name(nodes, f"{namespace.strip('/')}/{NODE_NAME}".lstrip("/"))
-    sections = (values for pattern, values in nodes.items() if _matches(tracker, pattern))
-    return {name: value for values in sections for name, value in values.items()}
+    return _values_of(tracker, nodes)
+
+
+def read_parameters_of(path: str | Path, node: str) -> dict[str, Any]:
+    """Likewise for another node, by its full name."""
+    with _naming(path):
+        return _values_of(node.strip("/"), _by_node(_read(Path(path))))
 
 
 def dump_settings(settings: Settings) -> str:
@@ -122,6 +127,11 @@ def _tracker_name(nodes: dict[str, dict[str, Any]], expected: str) -> str:
             f"it configures {', '.join(candidates)}; keep one tracker, named {NODE_NAME}"
         )
     return candidates[0]
+
+
+def _values_of(node: str, nodes: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    sections = (values for pattern, values in nodes.items() if _matches(node, pattern))
+    return {name: value for values in sections for name, value in values.items()}
 
 
 def _matches(name: str, pattern: str) -> bool:

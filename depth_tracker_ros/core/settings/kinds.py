@@ -10,10 +10,13 @@ from functools import lru_cache
 
 KIND_OF_CLASS = {"face": "head", "head": "head", "person": "person", "pedestrian": "person"}
 PEOPLE = {"people", "human", "man", "men", "woman", "women", "child", "worker", "operator"}
+YOLO_PERSON = "0"
+# Classes that a detector mistakes for one another.
+FAMILIES = ({"car", "van", "truck", "bus", "trailer", "vehicle"}, {"bicycle", "motorcycle"})
 ALIKE = 0.8  # share of the letters of two words that match in order
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=256)
 def kind_of_class(class_id: str) -> str:
     """`person`, `head` or `any`. "persn", "Worker 2" and "driverFace" are all understood."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", class_id))
@@ -23,6 +26,14 @@ def kind_of_class(class_id: str) -> str:
         if name in singular or _is_misspelt("".join(words), name):
             return kind
     return "person" if singular & PEOPLE else "any"
+
+
+def are_related(first: str, second: str) -> bool:
+    """Whether two classes may be meant for one thing, as `pedestrian` and `person` are."""
+    names = {first.casefold(), second.casefold()}
+    kinds = {"person" if name == YOLO_PERSON else kind_of_class(name) for name in (first, second)}
+    is_one_kind = len(kinds) == 1 and kinds != {"any"}
+    return len(names) == 1 or is_one_kind or any(names <= family for family in FAMILIES)
 
 
 def _is_misspelt(word: str, name: str) -> bool:

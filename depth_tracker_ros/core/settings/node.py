@@ -59,4 +59,13 @@ class OutputSettings(Group):
         low=1,
         high=1000,
     )
+    follow_distance: float = setting(
+        1.5,
+        "`~/follow_pose` is never nearer than this to `base_frame`.",
+        unit="m",
+        low=0,
+        high=100,
+        live=True,
+    )
+    base_frame: str = setting("base_link", "The TF frame of the robot that follows.", live=True)
     tf: bool = setting(False, "Also publish a TF frame for each target that is measured.")

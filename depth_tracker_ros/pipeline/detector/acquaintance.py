@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 
+from ...core.settings import DECLARATIONS, Settings
+from ...core.settings.kinds import are_related, kind_of_class
 from .reprojection import Candidate
 
+UNNAMED = DECLARATIONS["target.class_id"].default
 CLASS_MEMORY = 0.9  # share of the votes that outlasts each box
 MOST_CLASSES = 8
 NAME_LIFE = 3.0  # s without a box, after which an id may have gone to another thing
@@ -30,8 +33,13 @@ class Acquaintance:
             self._votes = defaultdict(float, {name: CLASS_MEMORY * n for name, n in strongest})
             self._votes[class_id] += candidate.detection.score
 
-    def is_like(self, candidate: Candidate) -> bool:
-        return self.class_id in ("", candidate.detection.class_id)
+    def is_like(self, candidate: Candidate, settings: Settings) -> bool:
+        """Until a detector has named the track, its class is `target.class_id`."""
+        own, offered = self.class_id or settings.target.class_id, candidate.detection.class_id
+        # The one class that is listed is the detector's name for the target, if it can be.
+        is_sole = not self.class_id and len(settings.detector.classes) == 1
+        is_sole &= offered.isdigit() or kind_of_class(own) == "any"
+        return not offered or own == UNNAMED or is_sole or are_related(own, offered)
 
     def recognises(self, candidate: Candidate, time: float, max_speed: float) -> bool:
         """Whether it has the id of the track's last box, and could have got there from it."""

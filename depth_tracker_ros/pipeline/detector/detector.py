@@ -24,6 +24,10 @@ MOST_WAITING = 1024  # messages, which wait as long as a backlog of images does
 MOST_BOXES = 64  # of one message; the best are kept
 MOST_NAMED, NAME_LENGTH = 8, 32  # classes in a reason, and characters of each
 MATCH = 0.25  # IoU
+MISS = (
+    "if the detector's boxes miss because they are in its network's pixels, "
+    "set detector.image_size and detector.fit"
+)
 
 
 class _Waiting(NamedTuple):
@@ -73,11 +77,12 @@ class Detector:
 
     def _weigh(self, message: Detections, depth_frame: str, tf: TransformTree) -> None:
         frames = self._history.since(message.stamp)
-        self._explain_idleness(message)
         candidates = self._candidates(message, frames[0], depth_frame, tf)
+        self._explain_idleness(message)
         matches, strays = self._match(frames[0], candidates)
         for track_id, candidate in matches.items():
-            self._meet(track_id, candidate, frames[0])
+            if self._is_like(track_id, candidate):
+                self._meet(track_id, candidate, frames[0])
         strays = self._hint(frames[0], strays)
         if message.is_target:
             self._choose_primary(frames, matches, strays)
@@ -88,13 +93,15 @@ class Detector:
 
     def _explain_idleness(self, message: Detections) -> None:
         """A detector may call its classes by other names, or by numbers."""
-        settings = self._roster.settings.detector
-        if settings.classes and message.boxes:
-            heard = sorted({box.class_id[:NAME_LENGTH] for box in message.boxes})[:MOST_NAMED]
-            self._roster.idle_reason = (
-                "waiting for the detector's boxes of detector.classes and detector.min_score; "
-                f"its classes are: {', '.join(heard)}"
-            )
+        if not (self._roster.settings.detector.classes and message.boxes):
+            return
+        heard = sorted({box.class_id[:NAME_LENGTH] for box in message.boxes})[:MOST_NAMED]
+        self._roster.idle_reason = (
+            f"waiting for a box that keeps coming on an object in the depth; {MISS}"
+            if any(map(self._counts, message.boxes))
+            else "waiting for the detector's boxes of detector.classes and detector.min_score; "
+            f"its classes are: {', '.join(heard)}"
+        )
 
     def _candidates(
         self, message: Detections, frame: DepthFrame, depth_frame: str, tf: TransformTree
@@ -103,14 +110,15 @@ class Detector:
         if not boxes:
             return []
         stamp = message.stamp or self._history.newest_stamp
-        reproject = Reprojection(replace(message, stamp=stamp), frame, depth_frame, tf)
+        settings = self._roster.settings.detector
+        reproject = Reprojection(replace(message, stamp=stamp), frame, depth_frame, tf, settings)
         if not message.is_target:
             return list(filter(None, map(reproject, filter(_has_area, boxes))))
         check_area(boxes[0].box)
         if not (candidate := reproject(boxes[0])):
             raise TargetError(
                 f"the box {boxes[0].box} holds no depth reading; "
-                "put it on an object within the depth camera's view and range"
+                f"put it on an object within the depth camera's view and range, and {MISS}"
             )
         return [candidate]
 
@@ -127,7 +135,8 @@ class Detector:
         tracked, matches = self._history.boxes_on(frame), {}
         pairs = [(c, key, c.completed_by(box)) for c in candidates for key, box in tracked.items()]
         rest = list(candidates)
-        for candidate, key, box in sorted(pairs, key=lambda pair: -pair[2].iou(tracked[pair[1]])):
+        pairs.sort(key=lambda p: (not self._is_like(p[1], p[0]), -p[2].iou(tracked[p[1]])))
+        for candidate, key, box in pairs:
             is_open = key not in matches and candidate in rest
             if is_open and are_same(frame, box, tracked[key], MATCH):
                 matches[key] = candidate
@@ -135,22 +144,26 @@ class Detector:
         boxes = tracked.values()
         return matches, [c for c in rest if not any(are_joined(frame, c.box, b) for b in boxes)]
 
+    def _is_like(self, track_id: str, candidate: Candidate) -> bool:
+        return self._known[track_id].is_like(candidate, self._roster.settings)
+
     def _meet(self, track_id: str, candidate: Candidate, frame: DepthFrame) -> None:
         known = self._known[track_id]
         known.meet(candidate, frame.stamp)
         self._roster.classify(track_id, known.class_id)
-        if known.is_like(candidate) and (own := self._history.boxes_on(frame).get(track_id)):
+        if own := self._history.boxes_on(frame).get(track_id):
             self._roster.correct(track_id, frame, candidate.completed_by(own))
 
     def _hint(self, frame: DepthFrame, strays: list[Candidate]) -> list[Candidate]:
         """Tell each lost track of the boxes that may be on it. Returns those of no known id."""
         unnamed, speed = list(strays), self._roster.settings.target.max_speed
         for lost in (r.track_id for r in self._roster.results if r.state is State.LOST):
-            known = self._known[lost]
-            if same := next((c for c in unnamed if known.recognises(c, frame.stamp, speed)), None):
+            known, alike = self._known[lost], [c for c in strays if self._is_like(lost, c)]
+            named = (c for c in alike if c in unnamed and known.recognises(c, frame.stamp, speed))
+            if same := next(named, None):
                 known.meet(same, frame.stamp)
                 unnamed.remove(same)
-            for candidate in [same] if same else filter(known.is_like, strays):
+            for candidate in [same] if same else alike:
                 self._roster.hint(lost, frame, candidate.box, is_vouched=bool(same))
         return unnamed
 
@@ -159,7 +172,10 @@ class Detector:
     ) -> None:
         if self._roster.lacks_primary:
             for candidate in [*matches.values(), *strays]:
-                self._start(frames, candidate, Role.PRIMARY)
+                try:
+                    self._start(frames, candidate, Role.PRIMARY)
+                except TargetError as error:
+                    raise TargetError(f"{error}, and {MISS}") from None
 
     def _start_repeated(self, frames: list[DepthFrame], strays: list[Candidate]) -> None:
         for candidate in self._repeats.confirmed(strays, frames[0].stamp):
@@ -169,7 +185,9 @@ class Detector:
                     self._start(frames, candidate, Role.AUTOMATIC)
 
     def _start(self, frames: list[DepthFrame], candidate: Candidate, role: Role) -> None:
-        if track_id := self._roster.start(frames, candidate.box, role):
+        followed = {result.track_id for result in self._roster.results}
+        track_id = self._roster.start(frames, candidate.box, role)
+        if track_id and (track_id not in followed or self._is_like(track_id, candidate)):
             self._meet(track_id, candidate, frames[0])
 
 

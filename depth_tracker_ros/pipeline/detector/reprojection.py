@@ -12,9 +12,11 @@ from ...core.camera import Camera
 from ...core.detections import Detection, Detections
 from ...core.errors import TargetError
 from ...core.frame import DepthFrame
+from ...core.settings.detector import DetectorSettings
 from ...core.transforms import TransformTree
 from ...core.units import SECOND
 from ...tracking.surface import AGAINST, LAYERS, SURROUND, layer_radius, surface_depth
+from .fitting import Fitting
 
 RANGE = 0.3, 20.0  # m from the detector's camera, within which the thing is sought
 SAMPLES = 48  # along each side of the depth pixels that may be in the box
@@ -48,9 +50,15 @@ class Reprojection:
     """For one message and the depth frame of its moment. A `TargetError` says why there is none."""
 
     def __init__(
-        self, message: Detections, frame: DepthFrame, depth_frame: str, tf: TransformTree
+        self,
+        message: Detections,
+        frame: DepthFrame,
+        depth_frame: str,
+        tf: TransformTree,
+        settings: DetectorSettings,
     ) -> None:
         self._frame, self._camera = frame, None
+        self._fit = Fitting(settings, frame.bounds)
         source = message.frame_id or message.camera_frame or depth_frame
         camera = message.camera if message.camera_frame in (source, "") else None
         if source == depth_frame and not (camera and message.camera_frame):
@@ -66,6 +74,7 @@ class Reprojection:
         if not frame.calibration:
             raise TargetError(f"{where}, which has no usable camera_info; set camera_info_topic")
         self._camera, self._to_depth = camera, np.eye(4)
+        self._fit = Fitting(settings, Box(0, 0, camera.width, camera.height))
         if source != depth_frame:
             placement = tf.place(source, round(message.stamp * SECOND), depth_frame)
             if placement.pose is None:
@@ -75,7 +84,8 @@ class Reprojection:
 
     def __call__(self, detection: Detection) -> Candidate | None:
         """None if the depth camera has no reading of it."""
-        box, is_cut = detection.box, UNCUT
+        box = self._fit(detection.box)
+        is_cut = self._cut_edges(box) if self._fit.view != self._frame.bounds else UNCUT
         if not self._camera:
             depth = surface_depth(self._frame, box) if self._shows(box) else 0.0
         elif found := self._reprojected(self._camera, box):
@@ -92,9 +102,14 @@ class Reprojection:
     def _shows(self, box: Box) -> bool:
         return box.intersection(self._frame.bounds).area >= 1
 
+    def _cut_edges(self, box: Box) -> tuple[bool, ...]:
+        view = self._fit.view
+        inside = np.subtract(box.edges, view.edges) * (1, 1, -1, -1)
+        return tuple((inside < AT_EDGE * np.tile((view.w, view.h), 2)).tolist())
+
     def _reprojected(self, camera: Camera, box: Box) -> tuple[Box, float, tuple[bool, ...]] | None:
         """The box is a pyramid of rays. The thing's own depth says where to cut it."""
-        box = box.intersection(Box(0, 0, camera.width, camera.height))
+        box = box.intersection(self._fit.view)
         (left, top, right, bottom), (x, y) = box.edges, box.centre
         middles = np.array([(left, y), (x, top), (right, y), (x, bottom)])  # of the edges
         rays = camera.back_project(middles - 0.5, np.ones(4))
@@ -105,9 +120,8 @@ class Reprojection:
             return None
         pixels = self._frame.lens.project(points) + 0.5
         outermost = [*pixels.argmin(axis=0), *pixels.argmax(axis=0)]  # a camera may be on its side
-        shares = (middles / (camera.width, camera.height))[range(4), [0, 1, 0, 1]]
-        is_cut = np.abs(shares - 1 / 2) > 1 / 2 - AT_EDGE
-        return _around(pixels), float(points[:, 2].mean()), tuple(is_cut[outermost].tolist())
+        is_cut = self._cut_edges(box)
+        return _around(pixels), float(points[:, 2].mean()), tuple(is_cut[i] for i in outermost)
 
     def _distance(self, rays: np.ndarray) -> float:
         """Of the surface that fills the box and ends there, as the detector's camera sees it."""

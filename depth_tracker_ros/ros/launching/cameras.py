@@ -9,16 +9,19 @@ import yaml
 
 from ...core.settings.schema import Declaration
 from .plan import Arguments, Host, OnExit, Process, join
-from .tracker import SHARED_ARGUMENTS, chosen_parameters, tracker_and_viewer
+from .tracker import LIVE_ARGUMENTS, chosen_parameters, tf_remappings, tracker_and_viewer
 
 POSE = ("--x", "--y", "--z", "--roll", "--pitch", "--yaw")
 BODY_TO_OPTICAL = (0.0, 0.0, 0.0, -math.pi / 2, 0.0, -math.pi / 2)  # REP 103
+
+Link = tuple[str, str, tuple[float, ...]]  # a parent, a child, and the pose
 
 
 def arguments_for(*models: str) -> dict[str, Declaration]:
     return {
         "model": Declaration(models[0], "The camera.", choices=models),
-        **SHARED_ARGUMENTS,
+        **LIVE_ARGUMENTS,
+        "colour": Declaration(False, "Turn the colour camera on too, for a detector."),
         "mount": Declaration(
             (),
             "The camera's pose in parent_frame, with x along its view: x,y,z,roll,pitch,yaw.",
@@ -40,19 +43,26 @@ def plan(arguments: Arguments, host: Host) -> list[Process]:
 
     parameters = chosen_parameters(arguments, host)
     parameters["depth_topic"] = arguments["topic"] or join(camera["namespace"], camera["topic"])
+    colour = camera["colour"] if arguments["colour"] else {}
+    if colour and not parameters["detector.camera_info_topic"]:
+        parameters["detector.camera_info_topic"] = join(camera["namespace"], colour["camera_info"])
+    links = _mounting(arguments, camera)
+    if "frame" in colour:
+        links.append((camera["optical_frame"], colour["frame"], (colour["baseline"], *[0.0] * 5)))
     driver = Process(
         camera["package"],
         camera["executable"],
         namespace=join(arguments["namespace"], camera["namespace"]),
-        parameters=camera.get("parameters", {}),
+        parameters=camera.get("parameters", {}) | colour.get("parameters", {}),
+        remappings=tf_remappings(arguments),
         environment=host.profile,
         on_exit=OnExit.RESTART,  # some exit when the camera is unplugged
     )
     tracker = tracker_and_viewer(arguments, host, parameters, camera["optical_frame"])
-    return [driver, *_mounting(arguments, camera), *tracker]
+    return [driver, *(_static_transform(arguments, *link) for link in links), *tracker]
 
 
-def _mounting(arguments: Arguments, camera: dict[str, Any]) -> list[Process]:
+def _mounting(arguments: Arguments, camera: dict[str, Any]) -> list[Link]:
     if not arguments["mount"]:
         return []
     links = [(arguments["parent_frame"], camera["body_frame"], arguments["mount"])]
@@ -61,11 +71,15 @@ def _mounting(arguments: Arguments, camera: dict[str, Any]) -> list[Process]:
     if "housing" in camera:
         pitched_up = (0.0, 0.0, 0.0, 0.0, -math.radians(camera["tilt"]), 0.0)
         links.append((camera["body_frame"], camera["housing"], pitched_up))
-    return [_static_transform(*link) for link in links]
+    return links
 
 
-def _static_transform(parent: str, child: str, pose: tuple[float, ...]) -> Process:
+def _static_transform(
+    arguments: Arguments, parent: str, child: str, pose: tuple[float, ...]
+) -> Process:
     options = ["--frame-id", parent, "--child-frame-id", child]
     for option, value in zip(POSE, pose, strict=True):
         options += [option, str(value)]
-    return Process("tf2_ros", "static_transform_publisher", options)
+    return Process(
+        "tf2_ros", "static_transform_publisher", options, remappings=tf_remappings(arguments)
+    )

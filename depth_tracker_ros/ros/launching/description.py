@@ -12,7 +12,13 @@ from pathlib import Path
 
 from ament_index_python import get_package_share_path, get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    OpaqueFunction,
+    Shutdown,
+    TimerAction,
+)
 from launch.events.process import ProcessExited
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
@@ -79,6 +85,13 @@ def _action(process: Process) -> Action:
 def _after_exit(process: Process, event: ProcessExited, context: LaunchContext) -> list[Action]:
     if context.is_shutdown or process.on_exit in (OnExit.CARRY_ON, OnExit.RESTART):
         return []
-    if event.returncode:  # only an exception makes `ros2 launch` exit with a failure
-        raise LaunchError(f"{process.executable} failed; its reason is above")
-    return [Shutdown(reason="the replay has ended")] if process.on_exit is OnExit.END else []
+    if process.on_exit is not OnExit.FAIL and not event.returncode:
+        return [Shutdown(reason="the replay has ended")] if process.on_exit is OnExit.END else []
+
+    def fail(_: LaunchContext) -> None:
+        """Only an exception makes `ros2 launch` exit with a failure."""
+        how = "failed; its reason is above" if event.returncode > 0 else "was stopped or killed"
+        raise LaunchError(f"{process.executable} {how}")
+
+    failure = OpaqueFunction(function=fail)
+    return [TimerAction(period=process.grace, actions=[failure]) if process.grace else failure]

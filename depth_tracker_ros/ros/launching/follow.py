@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
-from ...core.settings.files import NODE_NAME
+from ...core.settings.files import NODE_NAME, read_parameters_of
 from ...core.settings.schema import Declaration
 from . import cameras, tracker
-from .plan import Arguments, Host, LaunchError, OnExit, Process, join
+from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process, join
 
 SERVER = "following_server"
+STOPPING_TIME = 2.0  # s that the server outlives the tracker, in which it stops the robot
 RUNNING = "none"
 ARGUMENTS = {
     **tracker.ARGUMENTS,
     **cameras.arguments_for(RUNNING, *cameras.KINECTS, *cameras.OTHERS),
     "preset": Declaration("person", "Settings for one job."),
+    "tf_namespace": Declaration("", "Where tf and tf_static are; by default in the namespace."),
     "distance": Declaration(1.5, "How far behind to stay.", unit="m", low=0.5, high=10),
     "speed": Declaration(1.0, "The most to ask of the robot.", unit="m/s", low=0.1, high=3),
     "cmd_vel": Declaration(
@@ -27,15 +30,37 @@ ARGUMENTS = {
 
 
 def plan(arguments: Arguments, host: Host) -> list[Process]:
-    has_none = "run it on Jazzy or Lyrical, whose Nav2 has it"
+    has_none = "run it on Jazzy with Nav2 1.3.13 or later, or on Lyrical"
     remedy = has_none if host.distro in ("humble", "kilted") else ""
     host.require("opennav_following", "Following", remedy)
     host.require("nav2_lifecycle_manager", "Following")
-    if arguments["model"] != RUNNING:
-        return [*cameras.plan(arguments, host), *_server(arguments, host)]
-    if arguments["mount"]:
-        raise LaunchError("mount:= places a camera that this launch starts; give model:= too")
-    return [*tracker.plan(arguments, host), *_server(arguments, host)]
+    # Nav2's bringup moves a robot's TF into its namespace.
+    arguments = {**arguments, "tf_namespace": arguments["tf_namespace"] or arguments["namespace"]}
+    if arguments["model"] == RUNNING and (arguments["mount"] or arguments["colour"]):
+        raise LaunchError(
+            "mount:= and colour:= are for a camera that this launch starts; give model:= too"
+        )
+    processes = (tracker if arguments["model"] == RUNNING else cameras).plan(arguments, host)
+    server, manager = _server(arguments, host)
+    return [
+        *(_feeding(server, p) if p.package == PACKAGE else p for p in processes),
+        server,
+        manager,
+    ]
+
+
+def _feeding(server: Process, node: Process) -> Process:
+    """The tracker with the server's distance. A restart would hand the server someone else."""
+    values = dict(server.parameters)
+    for path in server.parameter_files:
+        values |= read_parameters_of(path, join(server.namespace, SERVER))
+    held_off = {
+        "output.follow_distance": values["desired_distance"],
+        "output.base_frame": values["base_frame"],
+    }
+    return replace(
+        node, parameters=node.parameters | held_off, on_exit=OnExit.FAIL, grace=STOPPING_TIME
+    )
 
 
 def _server(arguments: Arguments, host: Host) -> list[Process]:
@@ -50,6 +75,7 @@ def _server(arguments: Arguments, host: Host) -> list[Process]:
     if files and not files[0].is_file():
         raise LaunchError(f"there is no file {files[0]}; check follow_file")
 
+    own = join(robot, NODE_NAME)
     clock = {"use_sim_time": arguments["use_sim_time"] or settings.get("use_sim_time", False)}
     defaults = yaml.safe_load((host.share / "config/follow.yaml").read_text())
     server = Process(
@@ -57,7 +83,7 @@ def _server(arguments: Arguments, host: Host) -> list[Process]:
         "opennav_following",
         # It warns of a stale pose on every cycle, and the tracker says why there is none.
         ["--ros-args", "--log-level", f"{_logger(robot)}:=error"],
-        namespace=join(robot, NODE_NAME),
+        namespace=own,
         parameters={
             **defaults["/**"]["ros__parameters"],
             **clock,
@@ -67,7 +93,11 @@ def _server(arguments: Arguments, host: Host) -> list[Process]:
             "odom_topic": join(robot, "odom"),
         },
         parameter_files=list(map(str, files)),
-        remappings={"cmd_vel": topic if topic.startswith("/") else join(robot, topic)},
+        remappings={
+            "cmd_vel": topic if topic.startswith("/") else join(robot, topic),
+            f"{own}/pose": f"{own}/follow_pose",  # whichever of the two the goal names
+            **tracker.tf_remappings(arguments),
+        },
         on_exit=OnExit.END_IF_FAILED,
     )
     manager = Process(

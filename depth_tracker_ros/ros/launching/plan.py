@@ -24,6 +24,7 @@ class LaunchError(DepthTrackerError):
 class OnExit(Enum):
     CARRY_ON = auto()
     RESTART = auto()
+    FAIL = auto()  # whatever its status
     END_IF_FAILED = auto()
     END = auto()
 
@@ -41,6 +42,7 @@ class Process:
     remappings: dict[str, str] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
     on_exit: OnExit = OnExit.CARRY_ON
+    grace: float = 0.0  # s that the others run on, if its exit fails the launch
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,15 @@ LATCHED = {
     "depth": 100,
     "durability": "transient_local",
 }
-OUTPUTS = (*TOPICS, "events", "objects", "markers", "debug_image", "transition_event")
+OUTPUTS = (
+    *TOPICS,
+    "events",
+    "follow_pose",
+    "objects",
+    "markers",
+    "debug_image",
+    "transition_event",
+)
 
 
 def plan(arguments: Arguments, host: Host) -> list[Process]:
@@ -92,7 +100,7 @@ def _with_our_player(arguments: Arguments, host: Host, parameters: dict[str, Any
         on_exit=OnExit.END,
     )
     frame = next((entry.frame_id for entry in source.entries()), "") or OPTICAL_FRAME
-    return [player, *tracker_and_viewer(arguments, host, parameters, frame, OnExit.END, own)]
+    return [player, *tracker_and_viewer(arguments, host, parameters, frame, own)]
 
 
 def _with_rosbag2(
@@ -125,7 +133,7 @@ def _with_rosbag2(
     return [
         Process(None, "ros2", command, environment=host.profile, on_exit=OnExit.END_IF_FAILED),
         Process(PACKAGE, "bag_gate", gate, namespace=namespace, on_exit=OnExit.END),
-        *tracker_and_viewer(arguments, host, parameters, on_exit=OnExit.END, remappings=own),
+        *tracker_and_viewer(arguments, host, parameters, remappings=own),
     ]
 
 

@@ -12,8 +12,9 @@ from ...core.settings.files import read_parameters
 from ...core.settings.migrations import migrate
 from ...core.settings.presets import preset_file
 from ...core.settings.schema import Declaration
+from ...messages.transforms import TF, TF_STATIC
 from ...sources.entries import OPTICAL_FRAME
-from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process
+from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process, join
 
 SHARED_ARGUMENTS = {
     "topic": Declaration("", "The depth topic."),
@@ -24,7 +25,12 @@ SHARED_ARGUMENTS = {
     "rviz": Declaration(False, "Open RViz."),
     "fixed_frame": Declaration("", "RViz's fixed frame; by default the camera's optical frame."),
 }
-ARGUMENTS = {**SHARED_ARGUMENTS, "use_sim_time": Declaration(False, "Follow /clock.")}
+LIVE_ARGUMENTS = {
+    **SHARED_ARGUMENTS,
+    "detections": Declaration("", "A detector's topic of boxes."),
+    "tf_namespace": Declaration("", "Where the robot's tf and tf_static are, if not in /."),
+}
+ARGUMENTS = {**LIVE_ARGUMENTS, "use_sim_time": Declaration(False, "Follow /clock.")}
 
 ROS_NAME = re.compile(r"/?([A-Za-z_]\w*(/|$))*", re.ASCII)
 
@@ -42,8 +48,8 @@ def chosen_parameters(arguments: Arguments, host: Host) -> dict[str, Any]:
     Files are read here, as the offline command reads them. ROS itself would pass over a file that
     names the node without its namespace, and crash on a list that mixes 280 with 180.5.
     """
-    for name in ("namespace", "topic"):
-        if not ROS_NAME.fullmatch(arguments[name]):
+    for name in ("namespace", "topic", "detections", "tf_namespace"):
+        if not ROS_NAME.fullmatch(arguments.get(name, "")):
             raise LaunchError(f"{name} cannot be {arguments[name]!r}; use letters, digits, _ and /")
     files = [host.share / "config/tracker.yaml"]
     if arguments["preset"]:
@@ -68,18 +74,19 @@ def tracker_and_viewer(
     host: Host,
     parameters: dict[str, Any],
     frame: str = OPTICAL_FRAME,
-    on_exit: OnExit = OnExit.CARRY_ON,
     remappings: dict[str, str] | None = None,
 ) -> list[Process]:
+    remappings = tf_remappings(arguments) if remappings is None else remappings
+    boxes = {"~/candidates": arguments["detections"]} if arguments.get("detections") else {}
     processes = [
         Process(
             PACKAGE,
             "tracker_node",
             namespace=arguments["namespace"],
             parameters={name: value for name, value in parameters.items() if value != ()},
-            remappings=remappings or {},
+            remappings=remappings | boxes,
             environment=host.profile,
-            on_exit=on_exit,
+            on_exit=OnExit.RESTART if _may_restart(parameters) else OnExit.FAIL,
         )
     ]
     if arguments["rviz"]:
@@ -92,10 +99,24 @@ def tracker_and_viewer(
                 ["-d", layout, "-f", arguments["fixed_frame"] or frame],
                 namespace=arguments["namespace"],
                 parameters={"use_sim_time": parameters.get("use_sim_time", False)},
-                remappings=remappings or {},
+                remappings=remappings,
             )
         )
     return processes
+
+
+def tf_remappings(arguments: Arguments) -> dict[str, str]:
+    space = arguments["tf_namespace"].strip("/")
+    return {topic: join(f"/{space}", topic[1:]) for topic in (TF, TF_STATIC) if space}
+
+
+def _may_restart(parameters: dict[str, Any]) -> bool:
+    """Not in a replay, nor where a new process would take whatever is there for the old target."""
+    settings = Settings().with_values({k: v for k, v in parameters.items() if k in DECLARATIONS})
+    target = settings.target
+    chooses = (target.nearest or settings.detector.classes) and target.count == 1
+    keeps_one = target.box or target.point or (chooses and not target.restart_after)
+    return not (keeps_one or settings.input.replay_rate)
 
 
 def _checked(path: Path, values: dict[str, Any]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from ...core.errors import FrameError
-from ...messages import results, vision_msgs
+from ...messages import detector_msgs, results, vision_msgs
 from ...messages.depth import IMAGE
 from .records import MAX_MESSAGE, ZSTD_MAGIC, Record, decompress
 
@@ -24,8 +24,10 @@ def typestore() -> Typestore:
     types: dict[str, Any] = {}
     for name, definition in results.DEFINITIONS.items():
         types |= get_types_from_msg(definition, name)
-    for name, definition in vision_msgs.DEFINITIONS.items():
-        types |= get_types_from_msg(definition, f"vision_msgs/msg/{name}")
+    packages = {"vision_msgs": vision_msgs.DEFINITIONS, **detector_msgs.DEFINITIONS}
+    for package, definitions in packages.items():
+        for name, definition in definitions.items():
+            types |= get_types_from_msg(definition, f"{package}/msg/{name}")
     store.register(types)
     return store
 

@@ -82,6 +82,23 @@ def test_the_azure_kinect_is_mounted_by_its_view_and_not_by_its_housing(host):
     assert child == "camera_base" and mount @ housing @ view == pytest.approx([1, 0, 0])
 
 
+@pytest.mark.parametrize(
+    ("model", "info", "switch", "frame"),
+    [
+        ("v1", "camera_info", None, "kinect_rgb"),
+        ("v2", "kinect2/qhd/camera_info", None, None),
+        ("azure", "rgb/camera_info", "color_enabled", None),
+        ("realsense", "camera/color/camera_info", "enable_color", None),
+        ("openni2", "rgb/camera_info", None, "camera_rgb_optical_frame"),
+    ],
+)
+def test_each_camera_can_feed_a_detector(host, model, info, switch, frame):
+    driver, *links, node = plan(host(DRIVERS[model][0]), model, colour="true", namespace="a")
+    assert resolved(node, node.parameters["detector.camera_info_topic"]) == resolved(driver, info)
+    assert not switch or driver.parameters[switch] is True
+    assert [transform(link)[1] for link in links] == ([frame] if frame else [])
+
+
 def test_rviz_opens_on_the_cameras_frame(host):
     *_, rviz = plan(host("kinect2_bridge", "rviz2"), "v2", rviz="true")
     assert rviz.arguments[-2:] == ["-f", "kinect2_ir_optical_frame"]

@@ -128,3 +128,20 @@ def test_a_signal_stops_everything_quietly(rig, launch, statuses, tmp_path, name
     if stop == "ctrl-c":
         assert running.process.returncode == 0
         assert "ERROR" not in running.log
+
+
+@pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("name", ["tracker", "replay"])
+def test_a_dead_tracker_that_had_a_target_fails_the_launch(rig, launch, name, death):
+    running = launch(name, box=wall.TARGET)
+    rig.until(lambda: "Listening to" in running.log)
+    os.kill(running.pid_of("tracker_node"), death)
+    rig.until(lambda: running.has_ended)
+    assert running.process.returncode != 0 and "tracker_node was stopped or killed" in running.log
+
+
+def test_any_other_is_started_again(rig, launch):
+    running = launch("tracker")
+    rig.until(lambda: "Listening to" in running.log)
+    os.kill(running.pid_of("tracker_node"), signal.SIGKILL)
+    rig.until(lambda: running.log.count("Listening to") == 2)

@@ -16,7 +16,30 @@ def test_by_default_it_is_the_node_alone_on_real_time_with_default_settings(host
     (node,) = plan(host())
     assert node.executable == "tracker_node"
     assert Settings().with_values(node.parameters) == Settings()
-    assert node.on_exit is OnExit.CARRY_ON  # it may be part of a whole robot's launch
+    assert not node.remappings
+
+
+@pytest.mark.parametrize(
+    ("typed", "on_exit"),
+    [
+        ({}, OnExit.RESTART),
+        ({"preset": "people"}, OnExit.RESTART),
+        ({"preset": "driver_face"}, OnExit.RESTART),
+        ({"preset": "person"}, OnExit.FAIL),
+        ({"box": "1,2,30,40"}, OnExit.FAIL),
+    ],
+)
+def test_a_dead_tracker_is_restarted_unless_it_would_take_a_stranger(host, typed, on_exit):
+    assert plan(host(), **typed)[0].on_exit is on_exit
+
+
+def test_tf_and_the_detector_are_where_they_are_said_to_be(host):
+    assert not plan(host(), namespace="left")[0].remappings
+    assert plan(host(), tf_namespace="robot/", detections="/yolo/tracking")[0].remappings == {
+        "/tf": "/robot/tf",
+        "/tf_static": "/robot/tf_static",
+        "~/candidates": "/yolo/tracking",
+    }
 
 
 @pytest.mark.parametrize("box", ["280,180,80,120", "[280, 180.0, 80, 120]", "280 180 80 120"])

@@ -74,17 +74,13 @@ def sliding(stamp, rate):
 
 
 @pytest.mark.parametrize("stamp", [0.0, 1234.5])
-@pytest.mark.parametrize("rate", [5, 10, 60])
-def test_with_no_usable_stamps_the_speed_is_from_the_arrivals(rate, stamp):
-    delays = np.random.default_rng(0).uniform(0, 0.5, 3 * rate)
-    unstamped, stamped = started(wall.TARGET), started(wall.TARGET)
-    speeds = []
-    for index, frame in enumerate(sliding(stamp, rate)):
-        ours = unstamped.process(frame, arrival=50 + (index + delays[index]) / rate)
-        true = stamped.process(replace(frame, stamp=1 + index / rate))
-        speeds.append([result.estimate.velocity[0] for result in (ours, true)])
-    ours, true = np.mean(speeds[-rate:], axis=0)
-    assert ours == pytest.approx(true, abs=0.01) and true > 0.1
+def test_with_no_usable_stamps_the_speed_is_from_the_arrivals(stamp):
+    session, delays = started(wall.TARGET), np.random.default_rng(0).uniform(0, 0.05, 30)
+    speeds = [
+        session.process(frame, arrival=50 + index / 10 + delays[index]).estimate.velocity[0]
+        for index, frame in enumerate(sliding(stamp, 10))
+    ]
+    assert np.mean(speeds[-10:]) == pytest.approx(0.2, abs=0.02)
 
 
 @pytest.mark.parametrize("stamp", [0.0, 1234.5])

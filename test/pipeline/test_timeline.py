@@ -160,3 +160,12 @@ def test_a_second_camera_takes_over_once_the_first_is_silent():
     timeline.advance(film()[0], "/a", 0)
     events = [timeline.advance(f, "b", i / 30, patience=1).event for i, f in enumerate(film())]
     assert events == [Event.OTHER_CAMERA] * 31 + [Event.NEW_CAMERA] + [Event.NEXT] * 8
+
+
+@quick
+@given(rates, st.sampled_from([0.0, 7.0]), st.sampled_from([1, 3]), st.sampled_from([0, 3.0]))
+def test_under_such_a_stamp_time_is_that_of_the_arrivals(rate, stamp, burst, gap):
+    timeline = Timeline()
+    arrivals = [9 + index // burst * burst / rate + gap * (index > 20) for index in range(40)]
+    ticks = [timeline.advance(DepthFrame(picture(i), stamp), "a", t) for i, t in enumerate(arrivals)]
+    assert sum(tick.elapsed for tick in ticks[13:]) == pytest.approx(27 / rate + gap, rel=0.05)

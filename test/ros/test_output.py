@@ -191,7 +191,7 @@ def test_autowares_object_points_along_its_velocity_over_the_ground(rig):
         tracker.tf.publish(
             backing.odometry(index)._replace(translation=(0, 0, 0), rotation=facing_y)
         )
-        tracker.show(wall.image(wall.moved(7 * index - 140)), wall.stamp(index))
+        tracker.show(wall.image(wall.moved(7 * index)), wall.stamp(index))
     (found,) = tracker.on_frame("objects", wall.stamp(39)).objects
     assert found.kinematics.has_twist
     velocity = backing.xyz(found.kinematics.twist_with_covariance.twist.linear)

@@ -167,5 +167,7 @@ def test_a_second_camera_takes_over_once_the_first_is_silent():
 def test_under_such_a_stamp_time_is_that_of_the_arrivals(rate, stamp, burst, gap):
     timeline = Timeline()
     arrivals = [9 + index // burst * burst / rate + gap * (index > 20) for index in range(40)]
-    ticks = [timeline.advance(DepthFrame(picture(i), stamp), "a", t) for i, t in enumerate(arrivals)]
+    ticks = [
+        timeline.advance(DepthFrame(picture(i), stamp), "a", t) for i, t in enumerate(arrivals)
+    ]
     assert sum(tick.elapsed for tick in ticks[13:]) == pytest.approx(27 / rate + gap, rel=0.05)

@@ -48,6 +48,7 @@ class MatchedSubscription:
         reliability: str = "auto",
         durability: str = "volatile",
         wakes: Callable[[], bool] | None = None,
+        raw: bool = False,
     ) -> None:
         """With no `callback`, or while `wakes` is false, messages wait for `take_waiting`."""
         self._node = node
@@ -55,7 +56,7 @@ class MatchedSubscription:
         wakes = wakes if callback else lambda: False
         group = _Gate(wakes) if wakes else None
         self._subscribe = lambda qos: node.create_subscription(
-            message_type, topic, callback or (lambda _: None), qos, callback_group=group
+            message_type, topic, callback or (lambda _: None), qos, callback_group=group, raw=raw
         )
         self._depth = depth
         self._reliability = reliability
@@ -91,7 +92,11 @@ class MatchedSubscription:
         subscription, messages = self._subscription, []
         with subscription.handle:
             for _ in range(self._depth):
-                if not (taken := subscription.handle.take_message(subscription.msg_type, False)):
+                if not (
+                    taken := subscription.handle.take_message(
+                        subscription.msg_type, subscription.raw
+                    )
+                ):
                     break
                 messages.append(taken[0])
         return messages

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
 from ..core.pairing import Pairing
@@ -21,17 +22,23 @@ class TfInput:
         self._pairing = pairing
         self._on_news = on_news
         self._static = MatchedSubscription(
-            node, TFMessage, TF_STATIC, None, depth=QUEUE, durability="transient_local"
+            node, TFMessage, TF_STATIC, None, depth=QUEUE, durability="transient_local", raw=True
         )
         self._moving = MatchedSubscription(
-            node, TFMessage, TF, self._on_message, depth=QUEUE, wakes=lambda: len(pairing) > 0
+            node,
+            TFMessage,
+            TF,
+            self._on_message,
+            depth=QUEUE,
+            wakes=lambda: len(pairing) > 0,
+            raw=True,
         )
         self.tick()
 
     def read(self) -> None:
         for subscription, is_static in (self._static, True), (self._moving, False):
-            for message in subscription.take_waiting():
-                self._pairing.add_transforms(decode_transforms(message, is_static))
+            for data in subscription.take_waiting():
+                self._add(data, is_static)
 
     def tick(self) -> None:
         self.read()
@@ -45,6 +52,15 @@ class TfInput:
         self._static.close()
         self._moving.close()
 
-    def _on_message(self, message: TFMessage) -> None:
-        self._pairing.add_transforms(decode_transforms(message, is_static=False))
+    def _on_message(self, data: bytes) -> None:
+        self._add(data, is_static=False)
         self._on_news()
+
+    def _add(self, data: bytes, is_static: bool) -> None:
+        """Decoded here, since the middleware would drop a bad message without a word."""
+        try:
+            message = deserialize_message(data, TFMessage)
+        except (RuntimeError, MemoryError, ValueError):
+            self._pairing.add_fault(unreadable(TF_STATIC if is_static else TF))
+        else:
+            self._pairing.add_transforms(decode_transforms(message, is_static))

@@ -20,7 +20,7 @@ def crowd(real_data):
 
 
 def stands_clear(name, people):
-    box, is_scored = people[name]
+    box, is_scored = people[name].box, people[name].is_scored
     others = [other.box for key, other in people.items() if key != name and other.box]
     is_inside = box and is_scored and 10 < box.x < 630 - box.w
     return is_inside and all(box.iou(other) < 0.1 for other in others)

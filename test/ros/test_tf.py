@@ -222,3 +222,11 @@ def test_zero_stamps_give_the_speed_of_the_arrivals(rig):
         rig.idle(0.1 - (time.monotonic() - times[-1]))
     speeds = [array.tracks[0].velocity.x for array in tracker.heard["tracks"][-10:]]
     assert np.median(speeds) == pytest.approx(0.2, abs=0.07)
+
+
+def test_a_message_on_tf_that_cannot_be_decoded_is_named(rig):
+    tracker = on_cart(rig)
+    drive(tracker, range(3))
+    tracker.tf.moving.publish(b"\0\1\0\0\1\0\0\0cut off!")
+    drive(tracker, range(3, 9))
+    assert warns_of(tracker, "cannot be decoded")

@@ -32,15 +32,16 @@ def test_both_give_the_same_pose_or_both_give_none(seed):
     random, ours, theirs = np.random.default_rng(seed), TransformTree(), tf2_py.BufferCore()
     names = [f"frame{index}" for index in range(8)]
     for index, child in enumerate(names[1:-1], 1):  # the last frame is in no tree
-        for transform in random_edge(random, names[random.integers(index)], child):
+        samples = list(random_edge(random, names[random.integers(index)], child))
+        for transform in [*samples[:5], *samples[6:], *samples[5:6]]:  # one comes very late
             add = theirs.set_transform_static if transform.is_static else theirs.set_transform
             add(tf_message(new_message, [transform]).transforms[0], "test")
             ours.add(transform)
 
     found = 0
-    for _ in range(200):
+    for query in range(200):
         frame, world = map(str, random.choice(names, 2, replace=False))
-        stamp = round(random.uniform(99.8, 102.3) * SECOND)
+        stamp = round(random.uniform(99.8, 102.3) * SECOND) if query % 10 else 0
         pose = ours.place(frame, stamp, world).pose
         try:
             stamped = theirs.lookup_transform_core(world, frame, Time(nanoseconds=stamp))

@@ -12,7 +12,10 @@ import pytest
 pytest.importorskip("ros2launch", reason="needs a ROS 2 install that has `ros2 launch`")
 
 from ament_index_python import get_packages_with_prefixes
-from vision_msgs.msg import Detection2D
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import CameraInfo
+from tf2_msgs.msg import TFMessage
+from vision_msgs.msg import Detection2D, Detection2DArray
 
 from depth_tracker_ros.messages.header import nanoseconds
 from depth_tracker_ros.msg import TrackerStatus
@@ -145,3 +148,17 @@ def test_any_other_is_started_again(rig, launch):
     rig.until(lambda: "Listening to" in running.log)
     os.kill(running.pid_of("tracker_node"), signal.SIGKILL)
     rig.until(lambda: running.log.count("Listening to") == 2)
+
+
+def test_a_camera_with_colour_feeds_a_detector_in_the_robots_own_tf(rig, launch, tmp_path):
+    install_driver(tmp_path, "kinect_ros2", "kinect_ros2_node")
+    frames, latched = set(), QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    note = lambda message: frames.update(each.child_frame_id for each in message.transforms)  # noqa: E731
+    rig.node.create_subscription(TFMessage, "tf_static", note, latched)
+    boxes = rig.node.create_publisher(Detection2DArray, "boxes", 1)
+    info = rig.node.create_publisher(CameraInfo, "camera/camera_info", 1)
+    launch(
+        "kinect", colour=True, mount="0,0,1,0,0,0", detections="boxes", tf_namespace=rig.namespace
+    )
+    rig.until(lambda: frames == {"kinect_link", "kinect_depth", "kinect_rgb"})
+    rig.until(lambda: boxes.get_subscription_count() and info.get_subscription_count())

@@ -86,10 +86,10 @@ class Timeline:
             tick = Tick(Event.NEW_CAMERA if takes_over else Event.OTHER_CAMERA, self._period)
         else:
             tick = self._judge(frame, fingerprint)
-            if tick.event is Event.STRAY and frame.stamp in (0, self._newest):
+            if is_unstamped := tick.event is Event.STRAY and frame.stamp in (0, self._newest):
                 tick = self._by_arrival(tick, arrival not in (None, frame.stamp))
             self._has_timed |= tick.event is Event.NEXT or bool(self._waits)
-            self.is_guessing = tick.event is not Event.REPEAT and not self._has_timed
+            self.is_guessing = (is_unstamped or self.is_guessing) and not self._has_timed
 
         if tick.event not in (Event.REPEAT, Event.OTHER_CAMERA):
             self._move_on(frame, fingerprint, tick)

@@ -6,6 +6,7 @@ reset of the odometry does not change.
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -18,6 +19,7 @@ from .alignment import rigid
 ACCELERATION = np.array([20.0, 10.0])  # rad/s² and m/s², which no vehicle exceeds
 JITTER = np.array([0.04, 0.05])  # rad and m
 ACCELERATING_TIME = 1.0  # s for which it can accelerate that hard
+MAX_SPEED = 70.0  # m/s
 CONFIRMING_TIME = 0.2  # s; steps that repeat for so long are a speed, and no jump
 
 
@@ -46,6 +48,7 @@ class Course:
         """A step that is not believed counts as a jump once the next has not repeated it."""
         step = step_between(self.given, given)
         repeats = _departure(step, self._offered, span).excess < 1
+        repeats &= math.hypot(*step[1]) < MAX_SPEED * span
         goes_on = self._is_in_doubt and repeats and not is_believed
         self.jumps += self._is_in_doubt and not goes_on
         self._offered, self._offered_for = step / span, self._offered_for + span if goes_on else 0.0

@@ -36,6 +36,7 @@ KEYFRAME_AGE, KEYFRAME_TURN = 0.3, 0.1  # s and rad after which the depth is mat
 WITNESS_AGE = 2.0  # s after which a newer image is taken to judge the poses by
 DRIFT = 0.02  # share of each move and turn that may be error
 SWERVE_ERROR = 0.5  # the same, of a change of turn that only the depth shows
+LIKELY_TRAVEL = 0.2  # share of the furthest that a vehicle could have gone
 PLUMB = 0.99  # cosine from which the camera looks straight up or down
 SHAKE = 0.01  # rad of such a change that is no cause for doubt
 
@@ -165,6 +166,8 @@ class Odometry:
             self.outage = Outage(guessed, self.pose, span - COASTING_TIME, doubt)
             self.pose = self.outage.pose_for(self._unseen)
             self.restarts += 1
+            if has_jumped and self._unseen:  # so how far it went meanwhile is never known
+                self.drift = self.drift[0] + LIKELY_TRAVEL * doubt, self.drift[1]
 
     def _has_jumped(
         self, scan: Scan, departure: Departure, guessed: np.ndarray, found: np.ndarray
@@ -241,7 +244,8 @@ def _support(
 ) -> float:
     """How much better `scan` fits `pose` than a nudge towards `rival`, if `earlier` was at `then`.
 
-    The rival itself may be so far off that the two views share nothing.
+    The rival itself may be so far off that the two views share nothing, so a nudge that fits
+    better says nothing for it.
     """
     nudged = between(pose, rival, 1 / max(*lengths(step_between(pose, rival)) / NUDGE, 1))
-    return scan.preference(earlier, np.linalg.inv([pose, nudged]) @ then)
+    return max(scan.preference(earlier, np.linalg.inv([pose, nudged]) @ then), 0)

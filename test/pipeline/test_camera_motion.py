@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from depth_tracker_ros import Box, DepthFrame, Settings, Tracker
@@ -21,15 +21,17 @@ from support import wall
 RATE = 10
 POST = Block((0, 0.25, 4.15), (0.5, 1.5, 0.3))
 SCENERY = (*room(3, 6), Block((-2, 0.4, 5), (0.8, 1.2, 0.8)), Block((2.2, 0, 4.5), (0.6, 2, 0.6)))
-SCREEN = Block((0, 0, 2.2), (1.4, 2, 0.05))
 
 
 @cache
 def seen_from(x, is_hidden=False):
     """The frame, with its true pose, of a camera `x` metres along its way to the post."""
-    shot = Shot({"target": [POST]}, SCENERY + (SCREEN,) * is_hidden, Viewpoint((0, 0, x)))
+    shot = Shot({"target": [POST]}, SCENERY, Viewpoint((0, 0, x)))
     scene = Scene(lambda *_: shot, 1, width=320, height=240, noisy=False)
-    return replace(scene.frame(0), pose=shot.viewpoint.pose), scene.first_box
+    frame = scene.frame(0)
+    if is_hidden:  # by glare, which leaves nothing to mistake for it
+        frame.depth[:, 120:200] = 0
+    return replace(frame, pose=shot.viewpoint.pose), scene.first_box
 
 
 def reset(x=0.0, y=0.0, yaw=0.0):
@@ -39,9 +41,10 @@ def reset(x=0.0, y=0.0, yaw=0.0):
 class Drive:
     def __init__(self, speed=0.0, rate=RATE):
         self.speed, self.rate, self.odom = speed, rate, np.eye(4)
-        self.x = self.time = 0.0
+        self.x, self.time = 0.0, 100.0
         self.tracker = Tracker()
-        self.result = self.tracker.start(*seen_from(0.0))
+        frame, box = seen_from(0.0)
+        self.result = self.tracker.start(replace(frame, stamp=self.time), box)
         self.post = np.array([*self.result.estimate.position, 1])
 
     def go(self, seconds=None, *, hidden=False, posed=True, filmed=True):
@@ -129,17 +132,24 @@ STRETCHES = st.tuples(
 
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.sampled_from([0, -0.5, 0.2]), st.lists(STRETCHES, min_size=1, max_size=5))
+@example(0.2, [("gap", 0.8), ("jump", 0.3)])
+@example(-0.5, [("gap", 0.3), ("hidden outage", 0.8), ("jump", 0.1)])
+@example(0.2, [("jump", 0.3)] * 4)
 def test_any_mix_leaves_a_still_post_where_it_is(speed, stretches):
-    drive, errors = Drive(speed), []
+    drive, errors = Drive(speed), [0.0]
     for kind, seconds in stretches:
         if kind in ("jump", "stray pose"):
-            odom, drive.odom = drive.odom, reset(40 * seconds + 20, -30, 3 * seconds) @ drive.odom
+            # Further than it could travel in any outage here; a smaller reset may pass for travel.
+            side = 100 if kind == "jump" else -100
+            odom, drive.odom = drive.odom, drive.odom @ reset(side, 30, seconds)
             drive.go()
-            drive.odom = drive.odom if kind == "jump" else odom
+            if kind == "stray pose":
+                drive.odom = odom
+                drive.go()
         else:
             how = {"hidden": "hidden" in kind, "posed": "outage" not in kind}
             errors.append(drive.go(seconds, filmed=kind != "gap", **how))
-    if not drive.tracker.pose_jumps and not {"jump", "stray pose"} & dict(stretches).keys():
+    if not {"jump", "stray pose"} & dict(stretches).keys():
         assert max(errors) < 0.3
     drive.go(1.5)
     assert drive.go(0.3) < 0.15 and drive.is_on_post

@@ -137,3 +137,9 @@ def test_a_head_or_a_person_of_ten_times_the_size_is_in_tenths(class_id, box):
     result = started(box, **settings).process(in_tenths(close))
     assert result.box and result.position is None and "input.depth_scale" in result.reason
     assert started(box, **settings).process(close).position[2] == pytest.approx(0.7)
+
+
+def test_the_first_true_stamp_after_an_unfilled_one_has_an_estimate():
+    session = started(wall.TARGET)
+    session.process(replace(wall.frame(0), stamp=0))
+    assert session.process(wall.frame(1)).estimate

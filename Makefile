@@ -2,7 +2,9 @@
 SOURCE ?= demo
 export SOURCE BOX TOPIC
 
-.PHONY: demo test bench settings setup
+PEOPLE ?= out/people
+
+.PHONY: demo test bench model test-model settings setup
 
 # Play SOURCE through the real node, and keep what it drew: make demo SOURCE=my_bag BOX=280,180,80,120
 demo: setup
@@ -17,6 +19,14 @@ test: setup
 # Accuracy and speed; on real recordings if DEPTH_TRACKER_DATA names their folder.
 bench: setup
 	@set -e; for script in benchmarks/[!_]*.py; do echo "== $$script"; tools/run python $$script; done
+
+# Remake the networks and odds of sparse_learned. docs/training.md tells how to make PEOPLE.
+model:
+	tools/train -m training --people "$(PEOPLE)"
+
+# A short run of that on built-in solids, and the tests that need PyTorch or Numba.
+test-model:
+	tools/train -m pytest test/training
 
 # Rewrite config/tracker.yaml and docs/settings.md after a setting has changed.
 settings: setup

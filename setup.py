@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 from setuptools import find_packages, setup
 
 PRESETS = "depth_tracker_ros.presets"
+FITTED = "depth_tracker_ros.tracking.learned.fitted"
 
 manifest = ElementTree.parse("package.xml")
 
@@ -16,7 +17,7 @@ setup(
     python_requires=">=3.10",
     packages=[*find_packages(include=["depth_tracker_ros*"]), PRESETS],
     package_dir={PRESETS: "config/presets"},
-    package_data={PRESETS: ["*.yaml"]},
+    package_data={PRESETS: ["*.yaml"], FITTED: ["*.onnx", "*.json", "SHA256SUMS"]},
     install_requires=[
         "backports.zstd; python_version < '3.14'",
         "click>=8",

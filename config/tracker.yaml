@@ -3,8 +3,8 @@
 /**:
   ros__parameters:
 
-    # The tracker. Give one of sparse, sparse_paper, ipca, dikt, struck, boosting, gkt, mean_shift,
-    # kpf, mkt, svt, kfd.
+    # The tracker. Give one of sparse, sparse_learned, sparse_paper, ipca, dikt, struck, boosting,
+    # gkt, mean_shift, kpf, mkt, svt, kfd.
     method: "sparse"
 
     # How a lost target is searched for. Give one of window, tld, none.
@@ -136,6 +136,14 @@
 
     # η above which the target is lost. Give a number from 0 to 1.
     occlusion.lost: 0.6
+
+    # `sparse_learned` gives a box only if it is the target's with this probability. Raise it for
+    # fewer strangers, and more stops. Give a number from 0.5 to 0.999.
+    identity.min_probability: 0.8
+
+    # Time unseen after which `sparse_learned` never takes a person back by depth alone; 0 is no
+    # limit. Give a number from 0 to 3600 (s).
+    identity.confirm_after: 10.0
 
     # Below this the target is lost. Give a number from 0.01 to 1.
     confidence.keep: 0.25

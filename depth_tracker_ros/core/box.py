@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+OUTWARDS = np.array([-1, -1, 1, 1])  # the sign by which each of `Box.edges` grows a box
+
 
 @dataclass(frozen=True)
 class Box:

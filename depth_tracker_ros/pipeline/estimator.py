@@ -10,7 +10,7 @@ import numpy as np
 from ..core.frame import DepthFrame
 from ..core.result import Estimate, Vector
 from ..tracking.kalman import KalmanFilter
-from ..tracking.odometry import Odometry, Outage
+from ..tracking.odometry import SHORTEST, Odometry, Outage
 
 PROCESS_NOISE = 0.15, 0.15, 0.01  # m²/s³ of a steady walker along x, y and z; more is learned
 FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
@@ -18,6 +18,7 @@ JITTER = 0.4, 0.4, 2.0  # times a measurement's sigma, from frame to frame; feet
 COVER = 0.5  # share of what is covered that may be misplaced
 REST_TIME, AT_REST = 1.0, 0.8  # s and sigmas: a target that stays so near one spot does not move
 LONGEST_STEP = 0.1  # s that one measurement can stand for, in finding that spot
+ROUNDING_TIME = 0.5  # s for which a walker stays on one step of depth
 SURE = 4.0  # sigmas that bound a measurement's error
 DRIFT_BOUND = 5.0  # times the odometry's likely drift
 
@@ -42,11 +43,13 @@ class Estimator:
             self._unreported = self._odometry.unreported(self._filter.unseen)
         self._restarts = self._odometry.restarts
 
-    def update(self, position: Vector, sigma: Vector, covered: float, is_still: bool) -> None:
+    def update(
+        self, position: Vector, sigma: Vector, covered: float, rounding: float, is_still: bool
+    ) -> None:
         """Take a position in the optical frame, with its standard deviations.
 
-        `covered` is how much of the target did not show, in metres. `is_still` says that its
-        surface was seen to be where it was, wherever the position is.
+        `covered` is how much of the target did not show, and `rounding` the error of a depth that
+        comes in steps, in metres. `is_still` says that its surface was seen to be where it was.
         """
         rows, (x, y, z), (sx, sy, sz) = self._odometry.pose.tolist()[:3], position, sigma
         self._measured = [a * x + b * y + c * z + origin for a, b, c, origin in rows]
@@ -55,6 +58,9 @@ class Estimator:
         self._doubt = self._unreported = 0.0
         R = [j * j * var + (COVER * covered) ** 2 for j, var in zip(JITTER, variance, strict=True)]
         if self._filter:
+            # That error stays for a while, so frames in a row do not average it out.
+            repeats = max(ROUNDING_TIME / max(self._filter.unseen, SHORTEST), 1)
+            R = [r + repeats * (row[2] * rounding) ** 2 for r, row in zip(R, rows, strict=True)]
             rate = -math.expm1(-min(self._filter.unseen, LONGEST_STEP) / REST_TIME)
             self._filter.update(self._measured, R)
             now = self._filter.position

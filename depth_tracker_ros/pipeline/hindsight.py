@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.box import Box
+from ..core.box import OUTWARDS, Box
 from ..core.frame import DepthFrame
 from ..core.result import State
 from ..tracking.protocol import Hint, Match, Outcome
@@ -24,7 +24,6 @@ USUAL_SCATTER, USUAL_WEIGHT = 0.08, 2  # of an edge in sides, and the boxes that
 SIGNIFICANT = 1.5  # standard errors, under which an offset is taken for the detector's noise
 MOST_OFFSET = -0.3, 1.0  # sides, inwards and outwards
 FADING_TIME = 10.0  # s in which a correction fades once the boxes stop
-OUTWARDS = np.array([-1, -1, 1, 1])  # left, top, right, bottom
 
 
 class _Moment(NamedTuple):

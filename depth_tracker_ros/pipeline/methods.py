@@ -13,6 +13,7 @@ from ..baselines.mkt import Mkt
 from ..baselines.struck import Struck
 from ..baselines.svt import Svt
 from ..core.settings import Settings
+from ..tracking.learned.tracker import LearnedTracker
 from ..tracking.machine import Separately
 from ..tracking.paper import PaperTracker
 from ..tracking.protocol import Follower, Method, Recovery
@@ -20,8 +21,9 @@ from ..tracking.recovery.tld import TldDetector
 from ..tracking.recovery.window import WiderWindow
 from ..tracking.sparse.tracker import SparseTracker
 
-METHODS: dict[str, type[Method] | type[SparseTracker]] = {
+METHODS: dict[str, type[Method] | type[SparseTracker] | type[LearnedTracker]] = {
     "sparse": SparseTracker,
+    "sparse_learned": LearnedTracker,
     "sparse_paper": PaperTracker,
     "ipca": Ipca,
     "dikt": Dikt,
@@ -46,4 +48,6 @@ def follower(settings: Settings) -> Follower:
     method, recovery = METHODS[settings.method.lower()], RECOVERIES[settings.recovery]
     if issubclass(method, SparseTracker):
         return SparseTracker(recovery, settings)
+    if issubclass(method, LearnedTracker):
+        return LearnedTracker(settings)
     return Separately(method, recovery, settings)

@@ -120,7 +120,12 @@ class Roster:
         leads = role is Role.PRIMARY or is_alone or (is_automatic and self._is_primary_overdue)
         target = self._targets[twins[0]] if twins else None
         if not target or (leads and target is self._primary):
-            target = _Target(str(next(self._ids)), tracker, trail[-1], is_automatic)
+            old, track_id = self._primary, ""
+            if role is Role.PRIMARY and old and old.own.awaits_confirmation:
+                self._end(old)  # the user says that this is the one, so it keeps its id
+                track_id = old.id
+            track_id = track_id or str(next(self._ids))
+            target = _Target(track_id, tracker, trail[-1], is_automatic)
             for frame, result in zip(frames, trail, strict=True):
                 self._history.note_boxes(frame, {target.id: result.box} if result.box else {})
         if leads:

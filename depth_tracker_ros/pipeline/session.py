@@ -322,7 +322,9 @@ def _unseen(last: Result, seconds: float, max_speed: float, reason: str) -> Resu
         return last
     estimate = last.estimate and _aged(last.estimate, seconds, max_speed)
     named = Result(State.LOST, track_id=last.track_id, class_id=last.class_id)
-    return replace(named, reason=reason, estimate=estimate)
+    return replace(
+        named, reason=reason, estimate=estimate, awaits_confirmation=last.awaits_confirmation
+    )
 
 
 def _aged(estimate: Estimate, seconds: float, max_speed: float) -> Estimate:

@@ -185,7 +185,9 @@ class MultiTracker:
             position, size, sigma = measured
             x, y, z = map(operator.add, position, match.to_whole)
             covered = (match.eta or 0) * math.sqrt(match.box.area) * z / frame.focal_length
-            target.estimator.update((x, y, z), sigma, covered, match.is_still)
+            # A thing's own relief evens out steps of depth that are smaller than it.
+            rounding = max(self._view.rounding(z) - size[2] / 12, 0)
+            target.estimator.update((x, y, z), sigma, covered, rounding, match.is_still)
         return Result(
             state,
             box=match.box.intersection(frame.bounds),

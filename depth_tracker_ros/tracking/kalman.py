@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -56,6 +57,11 @@ class KalmanFilter:
     @property
     def velocity(self) -> list[float]:
         return [axis.v for axis in self.axes]
+
+    def copy(self) -> KalmanFilter:
+        twin = copy.copy(self)
+        twin.axes = [Axis(a.x, a.v, a.Pxx, a.Pxv, a.Pvv, a.Q, a.least_Q) for a in self.axes]
+        return twin
 
     def predict(self, elapsed: float) -> None:
         """x ← Fx and P ← FPFᵀ + ∫Q, with F = [[1, travel], [0, kept]]."""

@@ -8,12 +8,13 @@ from typing import TypeVar
 import numpy as np
 
 from ..core.box import Box
-from ..core.frame import DepthFrame
+from ..core.frame import DepthFrame, to_metres
 
 Depth = TypeVar("Depth", float, np.ndarray)
 
 NOISE = 0.004  # m at 1 m; a triangulating camera's error grows with the square of the range
 FINEST = 0.002  # m of error at any range
+LINES = 6  # rows and columns in which the steps of depth are counted
 RELIEF, LEAST_RELIEF, MOST_RELIEF = 0.3, 0.06, 0.45  # of an object's size; then m
 PLANE_READINGS, PLANE_SHARE = 0.9, 0.97  # shares of a bare plane that are read, and lie on it
 PLANE_SIGMAS, PLANE_STEP = 2.5, 0.6  # to within, and by which a box's mean may stand off it
@@ -63,6 +64,22 @@ def centre_depths(frame: DepthFrame, boxes: np.ndarray) -> np.ndarray:
     depth = np.sort(frame.sample_at(x + w * across, y + h * down), axis=1)
     holes = np.count_nonzero(depth == 0, axis=1)
     return depth[np.arange(len(depth)), np.minimum(holes + (9 - holes) // 3, 8)]
+
+
+def noise_at(depth: Depth) -> Depth:
+    """The sensor's error in metres."""
+    return FINEST + NOISE * depth**2
+
+
+def disparity_step(frame: DepthFrame) -> float:
+    """The step in 1/m between the readings that the camera can give, or 0 if none shows."""
+    lines = frame.depth[:, :: frame.width // LINES + 1], frame.depth[:: frame.height // LINES + 1]
+    readings = to_metres(np.unique(np.concatenate([line.ravel() for line in lines]))[None])
+    gaps = np.sort(-np.diff(1 / readings[readings > 0]))
+    if len(gaps) < LINES:
+        return 0.0
+    low, high = gaps[[len(gaps) // 4, len(gaps) // 2]].tolist()
+    return high if high < 1.1 * low else 0.0  # the depths of a few plates are not evenly spaced
 
 
 def layer_radius(size: float, depth: Depth) -> Depth:

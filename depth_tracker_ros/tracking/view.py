@@ -17,6 +17,7 @@ from .bodies import GROUND, Bodies, Place
 from .cells import FRAME_EDGE, Cells, without_speckle
 from .ground import find_floor, on_floor, on_level_surface
 from .odometry import Odometry
+from .surface import disparity_step
 
 NEAREST = 0.1  # m
 FLOOR_PERIOD = 0.5  # s between fits of the floor
@@ -32,15 +33,12 @@ class View:
         before: View | None = None,
     ) -> None:
         """The view `before`, `elapsed` seconds ago, passes on its time and its floor."""
-        self.frame, self.elapsed = frame, elapsed
+        self.elapsed = elapsed
         self.time: float = before.time + elapsed if before else 0.0
-        self.pose, self.drift, self.restarts = odometry.pose, odometry.drift, odometry.restarts
-        self.focal = float(frame.lens.fx), float(frame.lens.fy)
-        self.pixels = frame.width, frame.height
-        self.region = frame.bounds  # in which bodies are sought; narrow it before asking for them
-        self._centre = float(frame.lens.cx) + 0.5, float(frame.lens.cy) + 0.5
-        self._rows = self.pose[:3].tolist()
-        self.origin = [row[3] for row in self._rows]
+        self.drift, self.restarts = odometry.drift, odometry.restarts
+        self._look_through(frame, odometry.pose)
+        is_due = not before or self.ticks(FLOOR_PERIOD)
+        self._step: float = before._step if before and not is_due else disparity_step(frame)
         # The floor as a plane (4,) of the world, and when it was fitted.
         self._floor: np.ndarray | None = before._floor if before else None
         self._floor_time: float = before._floor_time if before else -math.inf
@@ -52,10 +50,7 @@ class View:
 
     def place(self, point: Sequence[float]) -> Place:
         """What is behind the camera comes out far to its side, at the nearest depth."""
-        x = y = z = 0.0
-        for (a, b, c, origin), along in zip(self._rows, point, strict=True):
-            along -= origin
-            x, y, z = x + a * along, y + b * along, z + c * along
+        x, y, z = self._optical(point)
         (cx, cy), (fx, fy), z = self._centre, self.focal, max(z, NEAREST)
         return x / z * fx + cx, y / z * fy + cy, z
 
@@ -89,6 +84,10 @@ class View:
     def ticks(self, period: float) -> bool:
         """True once in each `period` of seconds."""
         return self.time // period != (self.time - self.elapsed) // period
+
+    def rounding(self, z: float) -> float:
+        """Metres by which a depth is off, where the camera gives it in coarse steps."""
+        return self._step * z * z / math.sqrt(12)
 
     @property
     def is_whole(self) -> bool:
@@ -161,3 +160,18 @@ class View:
         labels = self.cells.resample_at(self.bodies.labels, u, v)
         depth[labels == GROUND] = MAX_RANGE
         return depth, labels
+
+    def _look_through(self, frame: DepthFrame, pose: np.ndarray) -> None:
+        self.frame, self.pose, self._rows = frame, pose, pose[:3].tolist()
+        self.focal = float(frame.lens.fx), float(frame.lens.fy)
+        self.pixels = frame.width, frame.height
+        self.region = frame.bounds  # in which bodies are sought; narrow it before asking for them
+        self._centre = float(frame.lens.cx) + 0.5, float(frame.lens.cy) + 0.5
+        self.origin = [row[3] for row in self._rows]
+
+    def _optical(self, point: Sequence[float]) -> tuple[float, float, float]:
+        x = y = z = 0.0
+        for (a, b, c, origin), along in zip(self._rows, point, strict=True):
+            along -= origin
+            x, y, z = x + a * along, y + b * along, z + c * along
+        return x, y, z

@@ -4,11 +4,14 @@ import math
 
 import pytest
 
+from depth_tracker_ros import Settings
 from depth_tracker_ros.core.settings.files import load_settings
 from depth_tracker_ros.core.settings.presets import PRESETS
 from depth_tracker_ros.evaluation.labels import read_labels
 from depth_tracker_ros.pipeline.session import Session
 from depth_tracker_ros.sources import open_source
+from depth_tracker_ros.sources.scenes import Block
+from support.stage import ROOM, stage, walk
 
 INTRINSICS = 542.82, 542.58, 315.59, 237.76
 
@@ -48,3 +51,17 @@ def test_everyone_has_a_track_within_a_second_and_nothing_else_has(crowd):
     waits, astray = follow(*crowd)
     assert max(waits) <= 1
     assert not astray
+
+
+def test_a_person_who_waits_to_be_confirmed_keeps_their_id_and_nobody_else_does():
+    screen = (*ROOM, Block((0, 0, 2.2), (1.0, 2.0, 0.1)))
+    scene = stage(5.5, screen, target=walk([0, 1.5, 3.5, 5], [-1.4, 0, 0, 1.4], 3.2))
+    values = {"target.box": tuple(scene.first_box), "identity.confirm_after": 1}
+    session = Session(Settings(method="sparse_learned").with_values(values))
+    *_, waiting = map(session.process, scene)
+    assert waiting.awaits_confirmation and not waiting.box
+
+    box = scene.label(len(scene) - 1).box
+    confirmed = session.set_target(box)
+    assert (confirmed.track_id, confirmed.awaits_confirmation) == (waiting.track_id, False)
+    assert session.set_target(box).track_id != waiting.track_id

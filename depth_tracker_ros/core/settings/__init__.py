@@ -15,6 +15,7 @@ from .schema import Declaration, Group, setting
 from .target import TargetSettings
 from .tracking import (
     ConfidenceSettings,
+    IdentitySettings,
     OcclusionSettings,
     PaperSettings,
     SparseSettings,
@@ -41,6 +42,7 @@ class Settings(Group):
     input: InputSettings = field(default_factory=InputSettings)
     output: OutputSettings = field(default_factory=OutputSettings)
     occlusion: OcclusionSettings = field(default_factory=OcclusionSettings)
+    identity: IdentitySettings = field(default_factory=IdentitySettings)
     confidence: ConfidenceSettings = field(default_factory=ConfidenceSettings)
     sparse: SparseSettings = field(default_factory=SparseSettings)
     paper: PaperSettings = field(default_factory=PaperSettings)

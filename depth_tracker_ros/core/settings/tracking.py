@@ -33,6 +33,29 @@ class ConfidenceSettings(Group):
 
 
 @dataclass(frozen=True)
+class IdentitySettings(Group):
+    prefix = "identity."
+
+    min_probability: float = setting(
+        0.8,
+        "`sparse_learned` gives a box only if it is the target's with this probability. "
+        "Raise it for fewer strangers, and more stops.",
+        low=0.5,
+        high=0.999,
+        live=True,
+    )
+    confirm_after: float = setting(
+        10.0,
+        "Time unseen after which `sparse_learned` never takes a person back by depth alone; "
+        "0 is no limit.",
+        unit="s",
+        low=0,
+        high=3600,
+        live=True,
+    )
+
+
+@dataclass(frozen=True)
 class SparseSettings(Group):
     prefix = "sparse."
 

@@ -1,0 +1,1 @@
+"""The default method: a learned measurement, and identity as a probability."""

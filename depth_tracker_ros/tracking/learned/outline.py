@@ -1,0 +1,84 @@
+"""The box of what shows of a thing, to the pixel."""
+
+from __future__ import annotations
+
+import math
+
+import cv2
+import numpy as np
+
+from ...core.box import OUTWARDS, Box
+from ..spans import profiles, trimmed_span
+from ..surface import noise_at
+from .look import Look
+from .window import MASK_CELLS, PERSON
+
+SAMPLES = 128  # along a box's longer side, at most
+# What a reading adds to the mask: one at the thing's depth, and one at another.
+ON_LAYER, OFF_LAYER = 0.4, -0.4
+LAYER_MARGIN = 0.1, 0.4  # scales: of a thing, and of a person, whose limbs swing
+CORE = 0.95  # of the mask, where a reading is surely on the thing
+TAIL = 0.01  # share of the surface that may lie beyond each edge
+LIMBS, ELBOWS = 0.2, 0.1  # the same to a person's sides; and widths that are then added on each
+# Share that is kept of a first box's margin, of so many sides at most.
+KEPT, MOST_MARGIN = 0.6, 0.25
+
+
+def visible_box(look: Look, within: Box | None = None) -> Box:
+    """The mask is coarse, so along its rim the depth decides."""
+    window, frame, z = look.window, look.window.frame, look.surface
+    x, y, w, h = cv2.boundingRect((look.mask > 0).view(np.uint8))
+    width, height = window.box.w / MASK_CELLS, window.box.h / MASK_CELLS
+    left, top = window.box.x + x * width, window.box.y + y * height
+    rough = Box(left, top, w * width, h * height).intersection(frame.bounds)
+    rough = rough.intersection(within or rough)
+    step = math.ceil(max(rough.w, rough.h, 1) / SAMPLES)  # px; whole ones, so a still box is still
+    left, top = rough.x // step * step, rough.y // step * step
+    columns, rows = math.ceil(rough.w / step) + 1, math.ceil(rough.h / step) + 1
+    region = Box(left, top, columns * step, rows * step)
+
+    depth, mask = (
+        frame.sample(region, columns, rows),
+        window.spread(look.mask, region, columns, rows),
+    )
+    inner = np.sort(depth[(mask > CORE) & (depth > 0)][::4])
+    near, far = inner[[len(inner) // 32, -1 - len(inner) // 32]] if len(inner) else (z, z)
+    margin = LAYER_MARGIN[window.size == PERSON] * window.scale + noise_at(z)
+    is_level = (depth > near - margin) & (depth < far + margin)
+    is_own = mask + np.where(is_level, ON_LAYER, OFF_LAYER * (depth > 0)) > 1 / 2
+    across, down = profiles(is_own.view(np.uint8))
+    (first, last), (upper, lower) = trimmed_span(across, TAIL), trimmed_span(down, TAIL)
+    if window.size == PERSON:
+        low, high = trimmed_span(across, LIMBS)
+        first, last = (
+            max(low - ELBOWS * (high - low), first),
+            min(high + ELBOWS * (high - low), last),
+        )
+    return Box(
+        left + first * step, top + upper * step, (last - first) * step, (lower - upper) * step
+    )
+
+
+def top_part(box: Box, look: Look, metres: float) -> Box:
+    """The box of only so much of the top of what is in it; all of it for 0."""
+    height = metres * look.window.frame.lens.fy / look.surface
+    if not 0 < height < box.h:
+        return box
+    return visible_box(look, within=Box(box.x - box.w, box.y, 3 * box.w, height))
+
+
+class Framing:
+    """Later boxes are drawn much as the user drew the first: with its margins, or without legs."""
+
+    def __init__(self, look: Look, given: Box) -> None:
+        own, given = visible_box(look), given.intersection(look.window.frame.bounds)
+        sides = np.maximum([own.w, own.h, own.w, own.h], 1)
+        outwards = OUTWARDS * np.subtract(given.edges, own.edges) / sides
+        self._margins = KEPT * outwards.clip(0, MOST_MARGIN)  # in sides; a tight box is repaired
+        self._top = 0.0  # m
+        if look.window.size == PERSON and outwards[3] < -MOST_MARGIN / 2:
+            self._top = (given.edges[3] - own.y) * look.surface / look.window.frame.lens.fy
+
+    def box(self, look: Look) -> Box:
+        box = top_part(visible_box(look), look, self._top)
+        return Box.from_edges(*box.edges + OUTWARDS * self._margins * (box.w, box.h, box.w, box.h))

@@ -1,0 +1,35 @@
+"""From a matrix of odds to probabilities, where each row and each column is used at most once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+SWEEPS = 6  # of belief propagation
+
+
+def marginals(odds: Any) -> tuple[Any, Any]:
+    """The probability of each pair (…, rows, columns), and of each row having no column.
+
+    This is Williams and Lau's belief propagation (2014), which is exact where the pairs form no
+    loop. `odds` is an array of NumPy, or of PyTorch while the odds are fitted.
+    """
+    available = 1 + 0 * odds  # to each row, of each column, for all that the other rows say
+    for _ in range(SWEEPS if odds.shape[-2] > 1 else 0):
+        offers = odds * available
+        claims = odds / (1 + (offers.sum(-1)[..., None] - offers))
+        available = 1 / (1 + (claims.sum(-2)[..., None, :] - claims))
+    offers = odds * available
+    missed = 1 / (1 + offers.sum(-1))
+    return offers * missed[..., None], missed
+
+
+def assignment(probabilities: np.ndarray, missed: np.ndarray) -> dict[int, int]:
+    """Rows by column: the likeliest pairs first, where a pair is likelier than a miss."""
+    rows: dict[int, int] = {}
+    likely = zip(*np.nonzero(probabilities > missed[:, None]), strict=True)
+    for i, j in sorted(likely, key=lambda pair: -probabilities[pair]):
+        if j not in rows and i not in rows.values():
+            rows[int(j)] = int(i)
+    return rows

@@ -1,0 +1,78 @@
+"""`make test-model` runs these, since they need PyTorch and Numba."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+pytest.importorskip("numba")
+torch = pytest.importorskip("torch")
+
+from depth_tracker_ros.tracking.learned import fitted  # noqa: E402
+from depth_tracker_ros.tracking.learned.network import Network  # noqa: E402
+from training import judge  # noqa: E402
+from training.figures import People  # noqa: E402
+from training.fit_networks import Trainer  # noqa: E402
+from training.meshes import block, draw  # noqa: E402
+from training.networks import Looker, Surveyor  # noqa: E402
+from training.samples import draw_samples  # noqa: E402
+
+MANNEQUINS = People(None)
+
+
+@pytest.fixture(scope="module")
+def samples():
+    return draw_samples((0,), 400, MANNEQUINS, None)
+
+
+def test_a_floor_that_runs_under_the_camera_is_drawn_exactly():
+    projection = np.array([[100, 0, 49.5, 0], [0, 100, 49.5, 0], [0, 0, 1, 0]])
+    inverse, tags = np.zeros((100, 100), np.float32), np.zeros((100, 100), np.uint16)
+    draw(block((0, 1.5, 0), (900, 1, 900)), projection, inverse, tags, 7)
+    expected = np.maximum(np.arange(100) - 49.5, 0) / 100
+    assert inverse == pytest.approx(np.tile(expected, (100, 1)).T, abs=1e-5)
+    assert set(tags[50:].ravel()) == {7}
+
+
+def test_a_seed_gives_the_same_samples(samples):
+    again = draw_samples((0,), 400, MANNEQUINS, None)
+    assert [part.tobytes() for part in again] == [part.tobytes() for part in samples]
+
+
+def test_what_shows_is_within_the_whole(samples):
+    shows, whole = samples[0]["masks"].swapaxes(0, 1).astype(int)
+    assert np.maximum(shows - whole, 0).sum() < 0.05 * shows.sum()
+
+
+@pytest.mark.parametrize(("model", "part"), [(Looker, 0), (Surveyor, 1)])
+def test_a_network_learns_and_opencv_runs_it_as_pytorch_does(samples, model, part):
+    torch.manual_seed(0)
+    data, rng = samples[part], np.random.default_rng(0)
+    trainer = Trainer(model(), data.dtype, len(data), batch=16)
+    trainer.add(data)
+    first, _, last = (sum(trainer.train(n, (0.1, 0.2), rng).values()) for n in (16, 640, 160))
+    assert last < 0.8 * first
+
+    inputs = model.batch(data[:1])[: len(model.inputs)]
+    outputs = Network(trainer.export())(**dict(zip(model.inputs, inputs, strict=True)))
+    for output, expected in zip(
+        outputs, trainer.model.eval()(*map(torch.tensor, inputs)), strict=True
+    ):
+        assert output == pytest.approx(expected[0].detach().numpy(), abs=1e-3)
+
+
+def test_a_short_run_makes_every_fitted_file(tmp_path):
+    subprocess.run([sys.executable, "-m", "training", "--trial", "--out", tmp_path], check=True)
+    made, shipped = fitted.load(tmp_path).odds, fitted.load().odds
+    for group, values in shipped.items():
+        assert {name: value.shape for name, value in made[group].items()} == {
+            name: value.shape for name, value in values.items()
+        }
+        assert all(np.isfinite(value).all() for value in made[group].values())
+
+
+def test_the_shipped_tracker_keeps_to_its_person_on_films_that_nothing_was_fitted_on():
+    tally = judge.total([judge.judge_film(seed, None, [judge.LEARNED])[0] for seed in range(12)])
+    assert tally.strangers <= 1
+    assert tally.held / tally.plain >= 0.85

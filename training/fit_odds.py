@@ -1,0 +1,226 @@
+"""Fits the odds of association, emergence and signatures to the tracker's own runs."""
+
+from __future__ import annotations
+
+import json
+import logging
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+from torch.nn.utils.rnn import pad_sequence
+
+from depth_tracker_ros.tracking.learned.association import pair_log_odds
+from depth_tracker_ros.tracking.learned.emergence import likelihood_ratios
+from depth_tracker_ros.tracking.learned.fitted import Fitted, parse_odds
+from depth_tracker_ros.tracking.learned.network import TRAITS, WORN, Network
+from depth_tracker_ros.tracking.learned.signature import likeness, log_likelihood_ratio
+from depth_tracker_ros.tracking.learned.solver import marginals
+
+from .figures import People
+from .runs import Record, Weighing, record_runs
+
+STREAM = 2  # keeps these films' seeds apart from all others
+WORKERS = 2
+PRIOR = 5.0  # cases that the first guess is worth; those of one film are much alike
+STEPS, MISLABELLED = 300, 0.002  # of a small fit, and the share of its cases that may be
+ROUND_SHARES = 0.1, 0.3, 0.6  # of the frames; each round runs on the odds of those before
+HIDDEN, WEIGHT_DECAY, EPOCHS, BATCH = 24, 0.05, 25, 256
+MOST_TRACKS, MOST_DETECTIONS = 20, 12
+LEAST_SPREAD = 0.01  # of a trait, in its unit squared
+POSITIVE = "floor", "brief", "lasting"  # fitted as their logarithms
+SHARES = "weight", "trait_outlier", "outlier", "twin", "trust"  # and as their log odds
+
+log = logging.getLogger(__name__)
+
+
+def fit_pairs(weighings: list[Weighing]) -> dict[str, Tensor]:
+    """Through the solver, so that it is the marginal probabilities that are calibrated."""
+    weighings = [w for w in weighings if (w.pairs.indices < (MOST_TRACKS, MOST_DETECTIONS)).all()]
+    everything = torch.from_numpy(np.concatenate([w.pairs.features for w in weighings]))
+    mean, spread = everything.mean(0), everything.std(0) + 0.05
+    shapes = {
+        "hidden": (len(mean), HIDDEN),
+        "offset": (HIDDEN,),
+        "output": (HIDDEN,),
+        "linear": (len(mean),),
+        "bias": (),
+    }
+    fitted = {name: (0.1 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
+    order = torch.randperm(len(weighings)).split(BATCH)
+    batches = [_batch([weighings[i] for i in indices], mean, spread) for indices in order]
+    optimiser = torch.optim.AdamW(fitted.values(), weight_decay=WEIGHT_DECAY)
+    steps = max(EPOCHS * len(batches), 400)
+    schedule, losses = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, steps), []
+    for step in range(steps):
+        features, index, is_true, existence, is_judged = batches[step % len(batches)]
+        odds = torch.zeros(is_true.shape, dtype=torch.float64).index_put(
+            index, pair_log_odds(features, fitted, torch).double().exp()
+        )
+        shares, missed = marginals(odds * existence[..., None])
+        right = torch.where(is_true.any(-1), (shares * is_true).sum(-1), missed)
+        loss = -(right[is_judged] + 1e-9).log().mean()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+        losses.append(loss.item())
+    log.info(
+        "%d pairs: %.4f nats for each track", len(everything), np.mean(losses[-len(batches) :])
+    )
+    hidden, linear = fitted["hidden"] / spread[:, None], fitted["linear"] / spread
+    offsets = {"offset": fitted["offset"] - mean @ hidden, "bias": fitted["bias"] - mean @ linear}
+    return fitted | {"hidden": hidden, "linear": linear} | offsets
+
+
+def _batch(weighings: list[Weighing], mean: Tensor, spread: Tensor) -> tuple:
+    """Padded to one size."""
+    rows, columns = np.concatenate([w.pairs.indices for w in weighings]).T
+    frames = np.repeat(np.arange(len(weighings)), [len(w.is_true) for w in weighings])
+    is_true = np.zeros((len(weighings), rows.max() + 1, columns.max() + 1), bool)
+    is_true[frames, rows, columns] = np.concatenate([w.is_true for w in weighings])
+    existence, is_judged = np.zeros(is_true.shape[:2]), np.zeros(is_true.shape[:2], bool)
+    for n, w in enumerate(weighings):
+        count = min(len(w.pairs.existence), is_true.shape[1])
+        existence[n, :count], is_judged[n, :count] = w.pairs.existence[:count], w.is_judged[:count]
+    features = (
+        torch.from_numpy(np.concatenate([w.pairs.features for w in weighings])) - mean
+    ) / spread
+    index = tuple(map(torch.from_numpy, (frames, rows, columns)))
+    return features, index, *map(torch.from_numpy, (is_true, existence, is_judged))
+
+
+def fit_people(pairs: list[tuple]) -> dict[str, Tensor]:
+    """How people differ is counted: it is what two signatures of one person have in common."""
+    traits = len(TRAITS) + len(WORN)
+    same = [(first[0], second[0]) for first, second, is_same in pairs if is_same]
+    means = torch.tensor(np.array([*same, np.ones((2, traits)), -np.ones((2, traits))])).clamp(
+        -3, 3
+    )
+    mean = means.mean((0, 1))
+    population = {"mean": mean, "spread": (means - mean).prod(1).mean(0).clamp(min=LEAST_SPREAD)}
+
+    def ratio(first: list, second: list, fitted: dict[str, Tensor], xp: ModuleType) -> Tensor:
+        return log_likelihood_ratio(first, second, fitted | population, xp)
+
+    each = {"floor": -3, "brief": -2, "lasting": -0.5, "weight": 0.5, "trait_outlier": -3}
+    guess = {name: [value] * traits for name, value in each.items()}
+    return population | _fit_ratio(ratio, pairs, guess | {"twin": -4, "outlier": -4})
+
+
+def fit_things(cases: list[tuple]) -> dict[str, Tensor]:
+    guess = {"slopes": [2, 0, -2, -2, -2], "offset": 0, "brief": -4, "twin": -4, "outlier": -4}
+    return _fit_ratio(likeness, cases, guess)
+
+
+def _fit_ratio(ratio: Callable, cases: list[tuple], guess: dict) -> dict[str, Tensor]:
+    """The same subject and others weigh alike, so that the log odds are a likelihood ratio."""
+    if len({is_same for *_, is_same in cases}) < 2:
+        return _minimise(None, guess, 0)
+    *signatures, labels = zip(*cases, strict=True)
+    summaries = [
+        [torch.from_numpy(np.array(column)) for column in zip(*side, strict=True)]
+        for side in signatures
+    ]
+    is_same = torch.tensor(labels)
+
+    def loss(fitted: dict[str, Tensor]) -> Tensor:
+        nats = ratio(*summaries, fitted, torch)
+        return (softplus(-nats[is_same]).mean() + softplus(nats[~is_same]).mean()) / 2
+
+    return _minimise(loss, guess, len(cases))
+
+
+def fit_clutter(emergences: list[tuple]) -> dict[str, Tensor]:
+    """Each new track is one of the lost ones, or a stranger."""
+    guess = {"clutter": [-2.5, 0.3, 0.5, 0, 0], "trust": 0}
+    if not emergences:
+        return _minimise(None, guess, 0)
+    context, *columns = (
+        [torch.tensor(np.array(row, float)) for row in column]
+        for column in zip(*emergences, strict=True)
+    )
+    densities, is_true = (pad_sequence(column, batch_first=True) for column in columns)
+    is_given = pad_sequence([torch.ones(len(row)) for row in columns[0]], batch_first=True)
+
+    def loss(fitted: dict[str, Tensor]) -> Tensor:
+        claims = is_given * likelihood_ratios(
+            densities + 1e-30, torch.stack(context), fitted, torch
+        )
+        right = torch.where(is_true.any(1), (claims * is_true).sum(1), 1) / (1 + claims.sum(1))
+        return -(right + MISLABELLED).log().mean()
+
+    return _minimise(loss, guess, len(emergences))
+
+
+def _minimise(
+    loss: Callable[[dict[str, Tensor]], Tensor] | None, guess: dict, count: int
+) -> dict[str, Tensor]:
+    """A mean loss over `count` cases, with a Gaussian prior about the first guess."""
+    start = {name: torch.tensor(value, dtype=torch.float64) for name, value in guess.items()}
+    raw = {name: value.clone().requires_grad_() for name, value in start.items()}
+    optimiser = torch.optim.Adam(raw.values(), 0.05)
+    for step in range(STEPS + 1):
+        fitted = {
+            name: value.exp() if name in POSITIVE else value.sigmoid() if name in SHARES else value
+            for name, value in raw.items()
+        }
+        if not loss:
+            return fitted
+        misfit, prior = loss(fitted), sum((raw[name] - start[name]).square().sum() for name in raw)
+        if step < STEPS:
+            optimiser.zero_grad()
+            (misfit + PRIOR * prior / count).backward()
+            optimiser.step()
+    log.info("%s of %d cases: %.3f nats each", next(iter(guess)), count, misfit.item())
+    return fitted
+
+
+def _record(
+    seed: tuple[int, ...], frames: int, people: Path | None, folder: Path, odds: bytes
+) -> Record:
+    look, survey = (Network((folder / name).read_bytes()) for name in ("look.onnx", "survey.onnx"))
+    return record_runs(seed, frames, People(people), Fitted(look, survey, parse_odds(odds)))
+
+
+def fit_all(records: list[Record]) -> bytes:
+    groups = {
+        "person": fit_people([pair for record in records for pair in record.people]),
+        "thing": fit_things([case for record in records for case in record.things]),
+    }
+    for name, is_person in ("person_clutter", True), ("thing_clutter", False):
+        groups[name] = fit_clutter(
+            [row for r in records for kind, *row in r.emergences if kind == is_person]
+        )
+    if records:
+        groups["pair"] = fit_pairs(
+            [weighing for record in records for weighing in record.weighings]
+        )
+    rounded = {
+        kind: {
+            name: value.detach().double().numpy().round(5).tolist() for name, value in group.items()
+        }
+        for kind, group in groups.items()
+    }
+    return json.dumps(rounded).encode() + b"\n"
+
+
+def fit_odds(folder: Path, people: Path | None, seed: int, frames: int) -> list[Record]:
+    """With the networks that are in `folder`, on about so many frames."""
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
+    records: list[Record] = []
+    odds = fit_all(records)
+    with ProcessPoolExecutor(WORKERS, get_context("spawn")) as pool:
+        for done, share in enumerate(ROUND_SHARES):
+            task = round(share * frames / WORKERS), people, folder, odds
+            jobs = [pool.submit(_record, (STREAM, seed, done, n), *task) for n in range(WORKERS)]
+            records += [job.result() for job in jobs]
+            (folder / "odds.json").write_bytes(odds := fit_all(records))
+    return records

@@ -1,0 +1,223 @@
+"""The real tracker, run on films beside the truth. What it weighs is kept, to fit the odds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from depth_tracker_ros import Settings
+from depth_tracker_ros.tracking.learned.association import Pairs, pair_odds, pairs_in_gate
+from depth_tracker_ros.tracking.learned.detection import Detection
+from depth_tracker_ros.tracking.learned.fitted import Fitted
+from depth_tracker_ros.tracking.learned.identity import LIFELONG
+from depth_tracker_ros.tracking.learned.signature import Signature
+from depth_tracker_ros.tracking.learned.track import COASTING
+from depth_tracker_ros.tracking.learned.tracker import LearnedTracker
+from depth_tracker_ros.tracking.learned.window import MASK_CELLS
+from depth_tracker_ros.tracking.odometry import Odometry
+from depth_tracker_ros.tracking.view import View
+
+from .closeups import CloseUp
+from .crowds import Crowd
+from .figures import PARTS, People
+from .film import Film, Shot, Subject, random_intervals
+from .things import log_uniform
+from .truth import sampled, truth_of
+
+ORACLE_ODDS = 1e3
+PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
+PLAIN, FEWEST_PIXELS, FIRST_FRAMES = 0.7, 12, 6  # what a target must show, and how soon
+SIGNATURE_PERIOD, SIGNATURES_APART = 0.7, 3.0  # s
+
+
+class Weighing(NamedTuple):
+    """One frame's association."""
+
+    pairs: Pairs
+    is_true: np.ndarray  # for each pair
+    is_judged: np.ndarray  # (tracks,): it is the newest track of some subject
+
+
+@dataclass
+class Record:
+    weighings: list[Weighing] = field(default_factory=list)
+    people: list[tuple] = field(default_factory=list)  # pairs of signatures
+    things: list[tuple] = field(default_factory=list)
+    # Of each new track: is it a person, its context, and its sources' densities and truth.
+    emergences: list[tuple] = field(default_factory=list)
+
+
+class Supervised(LearnedTracker):
+    """Until there are odds for pairs, it is told the truth."""
+
+    shot: Shot
+
+    def __init__(self, film: Film, models: Fitted, record: Record) -> None:
+        super().__init__(Settings().with_values({"identity.confirm_after": 0}), models)
+        self._film, self._record = film, record
+
+    def subject_of(self, found: Detection) -> Subject | None:
+        if not hasattr(found, "subject"):
+            found.subject = self._identify(found)
+        return found.subject
+
+    def _identify(self, found: Detection) -> Subject | None:
+        """Whose most of the mask is. A thing must also be mostly in it."""
+        tags, mask = (
+            sampled(self.shot.tags, found.look.window.box, MASK_CELLS, MASK_CELLS),
+            found.look.mask,
+        )
+        owner = np.bincount(tags.ravel() // PARTS, mask.ravel()).argmax()
+        kind = "person" if found.is_person else "head" if owner in self._film.traits else "thing"
+        shows = (subject := Subject(owner, kind)).shown_in(tags)
+        shared = mask[shows].sum()
+        is_whole = owner in self._film.traits if found.is_person else shared > 0.35 * shows.sum()
+        return subject if owner and is_whole and shared > 0.4 * mask.sum() else None
+
+    def note_emergences(self, view: View) -> None:
+        """Not of one that a track has just handed over, which association explains."""
+        for emergence in self.population.emergences:
+            track, sources = emergence.track, emergence.sources
+            subject = self.subject_of(track.found)
+            if track.born < view.time or subject in self._held or self._film.has_vanishing:
+                continue
+            # Of each subject that is truly unseen, the track that saw it last.
+            order = sorted(range(len(sources)), key=lambda k: -sources[k].unseen)
+            lost = {self.subject_of(sources[k].found): k for k in order}
+            if lost := {s: k for s, k in lost.items() if s and s not in self._held}:
+                row = (
+                    emergence.context,
+                    emergence.densities[list(lost.values())],
+                    [s == subject for s in lost],
+                )
+                self._record.emergences.append((track.is_person, *row))
+
+    def _odds(self, detections: Sequence[Detection]) -> np.ndarray:
+        tracks = self.population.tracks
+        pairs = pairs_in_gate(tracks, detections)
+        subjects = [self.subject_of(found) for found in detections]
+        held = [self.subject_of(track.found) for track in tracks]
+        self._held = {
+            s for s, track in zip(held, tracks, strict=True) if s and track.unseen <= COASTING
+        }
+        newest = {held[i]: i for i in np.argsort([-track.unseen for track in tracks])}
+        is_judged = np.array(
+            [bool(subject) and newest[subject] == i for i, subject in enumerate(held)]
+        )
+        is_true = np.array([is_judged[i] and held[i] == subjects[j] for i, j in pairs.indices])
+        if len(is_true) and is_judged.any():
+            self._record.weighings.append(Weighing(pairs, is_true, is_judged))
+        if "pair" in self._fitted.odds:
+            return pair_odds(pairs, self._fitted.odds["pair"])
+        odds = np.zeros((len(tracks), len(detections)))
+        odds[tuple(pairs.indices.T)] = ORACLE_ODDS * is_true
+        return odds
+
+
+def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitted) -> Record:
+    cv2.setNumThreads(1)
+    rng, record = np.random.default_rng(seed), Record()
+    while frames > 0:
+        luck, rate = (
+            rng.random(),
+            log_uniform(rng, 7, 30) if rng.random() < 0.9 else rng.choice([4, 60]),
+        )
+        film = CloseUp(rng, people) if luck < 0.6 else Crowd(rng, people, is_brief=luck < 0.85)
+        count = min(round(rate * (7 if luck < 0.85 else 25)), 80 if luck < 0.85 else 300)
+        subject = film.subjects[0]
+        if 0.6 < luck < 0.66:
+            subject = film.subjects[rng.integers(len(film.subjects))]
+        frames -= _run(
+            film, subject, random_intervals(rng, count, rate, gaps=0.04 / rate), models, record
+        )
+    return record
+
+
+def _run(
+    film: Film, subject: Subject, intervals: list[float], models: Fitted, record: Record
+) -> int:
+    """Returns the number of frames that it took."""
+    tracker, signatures, boxes, missed = (
+        Supervised(film, models, record),
+        Signatures(film),
+        [],
+        PATIENCE,
+    )
+    for count, (shot, elapsed) in enumerate(zip(film.shots(intervals), intervals, strict=True), 1):
+        tracker.shot = shot
+        if count == 1:
+            odometry = Odometry(shot.frame)
+            view = View(shot.frame, odometry)
+        else:
+            odometry.advance(shot.frame, elapsed, boxes)
+            view = View(shot.frame, odometry, elapsed, view)
+        if target := tracker.targets.get(""):
+            was_believed = target.is_believed
+            outcome = tracker.step(view, {"": []})[""]
+            boxes = [] if outcome.reason else [outcome.match.box]
+            tracker.note_emergences(view)
+            remembered = tracker.subject_of(target.track.found)
+            signatures.note(tracker, remembered, is_stale=not was_believed)
+        elif count > FIRST_FRAMES:
+            break
+        is_followed = bool(boxes) and tracker.subject_of(target.track.found) == subject
+        truth = None if is_followed else truth_of(film, shot, subject)
+        is_plain = truth and truth.shown > PLAIN and min(truth.box.w, truth.box.h) > FEWEST_PIXELS
+        missed = 0 if is_followed else missed + elapsed * bool(is_plain)
+        if missed >= PATIENCE and is_plain:
+            if target:
+                tracker.remove("")
+            tracker.add(view, truth.visible_box, "")
+            tracker.subject_of(tracker.targets[""].track.found)
+            missed = 0
+    record.people += signatures.pairs_of_people()
+    record.things += signatures.things
+    return count
+
+
+class Signatures:
+    """Pairs of a lifelong signature and a recent one, and whether they are of one subject."""
+
+    def __init__(self, film: Film) -> None:
+        self._rng, self.things = film.rng, []
+        self._lifelong: dict[Subject, Signature] = {}
+        self._moments: list[tuple[float, Subject, tuple, tuple]] = []
+
+    def note(self, tracker: Supervised, chosen: Subject | None, is_stale: bool) -> None:
+        """The target thing counts only where it was in doubt, and so was not just learned."""
+        target = tracker.targets[""]
+        for track in (track for track in tracker.population.tracks if track.is_seen):
+            subject, view = tracker.subject_of(track.found), track.view
+            is_due = self._rng.random() < view.elapsed / SIGNATURE_PERIOD * (
+                3 if view.time - track.born < 1 else 1
+            )
+            if track.is_person and subject:
+                lifelong = self._lifelong.setdefault(subject, Signature(track.traits, LIFELONG))
+                lifelong.add(track.traits, view.elapsed)
+                if is_due:
+                    self._moments.append(
+                        (view.time, subject, lifelong.summary, track.signature.summary)
+                    )
+            is_in_doubt = is_stale or track is not target.track
+            is_alike = not track.is_person and track.family is target.track.family
+            if (
+                chosen
+                and is_alike
+                and is_in_doubt
+                and self._rng.random() < view.elapsed / track.signature.memory * 2
+            ):
+                self.things.append((track.signature.summary, subject == chosen))
+
+    def pairs_of_people(self) -> list[tuple]:
+        """No look is in both of a pair, and no film outweighs the others."""
+        pairs = [
+            (lifelong, recent, a == b)
+            for (then, a, lifelong, _), (now, b, _, recent) in combinations(self._moments, 2)
+            if now - then > SIGNATURES_APART
+        ]
+        return [pairs[i] for i in self._rng.permutation(len(pairs))[: 4 * len(self._moments)]]

@@ -9,6 +9,7 @@ find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/HeadState.msg
   msg/Track.msg
   msg/TrackArray.msg
   msg/TrackEvent.msg

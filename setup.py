@@ -17,7 +17,11 @@ setup(
     python_requires=">=3.10",
     packages=[*find_packages(include=["depth_tracker_ros*"]), PRESETS],
     package_dir={PRESETS: "config/presets"},
-    package_data={PRESETS: ["*.yaml"], FITTED: ["*.onnx", "*.json", "SHA256SUMS"]},
+    package_data={
+        PRESETS: ["*.yaml"],
+        FITTED: ["*.onnx", "*.json", "SHA256SUMS"],
+        "depth_tracker_ros.driver": ["*.npz"],
+    },
     install_requires=[
         "backports.zstd; python_version < '3.14'",
         "click>=8",

@@ -89,6 +89,14 @@
     # letterbox, crop.
     detector.fit: "stretch"
 
+    # A head that points further than this from its usual direction is `away`. 0.44 is 25°. Give a
+    # number from 0.1 to 1.5 (rad).
+    head.away_angle: 0.44
+
+    # A head that points this far below its usual direction is `down`. 0.26 is 15°. Give a number
+    # from 0.1 to 1.5 (rad).
+    head.down_angle: 0.26
+
     # `latest` skips frames to bound the latency; `all` keeps a backlog, for replay. Give one of
     # latest, all.
     input.queue: "latest"

@@ -6,6 +6,7 @@ from .core.box import Box
 from .core.camera import Camera
 from .core.errors import DepthTrackerError
 from .core.frame import DepthFrame
+from .core.head import Alert, Attention, Head
 from .core.result import Estimate, Result, State
 from .core.settings import Settings
 from .pipeline.tracker import MultiTracker, Tracker
@@ -14,11 +15,14 @@ from .pipeline.tracker import MultiTracker, Tracker
 __path__ = extend_path(__path__, __name__)
 __version__ = "0.2.0"
 __all__ = [
+    "Alert",
+    "Attention",
     "Box",
     "Camera",
     "DepthFrame",
     "DepthTrackerError",
     "Estimate",
+    "Head",
     "MultiTracker",
     "Result",
     "Settings",

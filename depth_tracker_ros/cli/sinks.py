@@ -21,6 +21,7 @@ from ..drawing.video import VideoWriter
 from ..evaluation import mot
 from ..messages.depth import COMPRESSED_IMAGE
 from ..messages.estimates import target_transforms
+from ..messages.head import HEAD_STATE
 from ..messages.header import header_message
 from ..messages.markers import MARKER_ARRAY, Markers
 from ..messages.results import TOPICS, TRACK_EVENT, event_message, result_messages
@@ -120,6 +121,8 @@ def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[S
     from ..sources.bags.writer import tf_writer, write_bag, write_mcap
 
     types = TOPICS | {"events": TRACK_EVENT}
+    if settings.target.sought == "head":
+        types["head"] = HEAD_STATE
     if is_mcap(path):
         types |= {"markers": MARKER_ARRAY, OVERLAY: COMPRESSED_IMAGE}
     topics = {f"/{NODE_NAME}/{name}": kind for name, kind in types.items()}

@@ -9,6 +9,7 @@ from enum import Enum
 import numpy as np
 
 from .box import Box
+from .head import Head
 
 Vector = tuple[float, float, float]
 
@@ -69,6 +70,7 @@ class Result:
     estimate: Estimate | None = None  # present while lost too; None if idle or uncalibrated
     class_id: str = ""  # as a detector calls it, if one has
     awaits_confirmation: bool = False  # lost, and depth alone may no longer take it back
+    head: Head | None = None  # None unless the kind of target is `head`
 
 
 def of_targets(results: Sequence[Result]) -> list[Result]:

@@ -13,6 +13,7 @@ from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import Occlusion, Result, State
 from .estimates import draw_estimate
+from .head import attention_caption, draw_head
 from .pen import DARK, STATE_COLOURS, WHITE, Colour, Pen
 
 OCCLUDED: Colour = (70, 60, 255)
@@ -53,7 +54,12 @@ def draw(frame: DepthFrame, results: Result | Sequence[Result]) -> np.ndarray:
         if box := target.box:
             outline(image, box, STATE_COLOURS[target.state])
             names.append((name, (box.centre[0], box.y - 12 * pen.unit), target.state))
+        if target.head:
+            draw_head(pen, frame, target.head)
         captions.append(draw_estimate(pen, frame, target, name))
+    if targets and (head := targets[0].head):
+        text, colour = attention_caption(head)
+        pen.caption(text, (0, (STATUS_HEIGHT + 14) * pen.unit), colour)
     for name, place, state in names:
         pen.caption(name, place, STATE_COLOURS[state])
     for caption in captions:

@@ -63,11 +63,11 @@ class Pen:
             if 0 <= x < width and 0 <= y < height and math.dist((x, y), last) > 9 * self.unit:
                 self.dot(last := (x, y), 2)
 
-    def arrow(self, tail: Pixel, tip: Pixel) -> None:
+    def arrow(self, tail: Pixel, tip: Pixel, colour: Colour = WHITE) -> None:
         ends, thickness = (_whole(tail), _whole(tip)), max(round(2 * self.unit), 1)
         if length := math.dist(*ends):
             head = min(9 * self.unit / length, 0.5)
-            for shade, rim in (DARK, 2), (WHITE, 0):
+            for shade, rim in (DARK, 2), (colour, 0):
                 cv2.arrowedLine(self.image, *ends, shade, thickness + rim, cv2.LINE_AA, 0, head)
 
     def write(self, text: str, centre: Pixel, colour: Colour = WHITE) -> None:

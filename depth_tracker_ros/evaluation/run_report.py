@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from html import escape
 
 from .contenders import starts_by_itself
+from .head_plot import head_plot
 from .path_plot import path_plot
 from .runs import Run
 from .stretches import Kind, Still, Stretch
@@ -41,6 +42,7 @@ def run_section(run: Run, key: str, is_open: bool) -> str:
     return (
         f'<details class="run {key}"{" open" * is_open}>'
         f"<summary><b>{escape(run.contender.name)}</b>: {_summary(run)}</summary>"
+        f"{_head(run)}"
         f'<div class="stills">{_paths(run)}{figures}</div></details>'
     )
 
@@ -86,6 +88,11 @@ def _summary(run: Run) -> str:
     if run.comparison and not run.is_labelled:
         facts.append("the baseline's run stands for labels")
     return "; ".join(facts)
+
+
+def _head(run: Run) -> str:
+    plot = head_plot(run)
+    return plot and f'<div class="plot">{plot}</div>'
 
 
 def _paths(run: Run) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.result import Estimate, Result, Vector
+from ..core.rigid import Quaternion, quaternion_of
 from ..core.transforms import Transform
 from .header import Builder, nanoseconds
 
@@ -39,7 +40,6 @@ def measured_estimate(result: Result, world_frame: str) -> Estimate | None:
 
 
 def target_frame(node_name: str, result: Result) -> str:
-    """A frame at the target, whose axes are those of the frame that the estimate is in."""
     return f"{node_name.lstrip('/')}/target_{result.track_id}"
 
 
@@ -49,10 +49,18 @@ def target_transforms(
     """A TF frame for each target that was measured. `header` is that of the estimates."""
     parent, stamp = header.frame_id, nanoseconds(header.stamp)
     return [
-        Transform(parent, target_frame(node_name, result), stamp, estimate.position, UNTURNED)
+        Transform(parent, target_frame(node_name, result), stamp, estimate.position, _axes(result))
         for result in results
         if parent and (estimate := measured_estimate(result, world_frame))
     ]
+
+
+def _axes(result: Result) -> Quaternion:
+    """A face's if they are known, and otherwise those of the frame that the estimate is in."""
+    if not (result.head and result.estimate):
+        return UNTURNED
+    rotation = result.head.world_rotation if result.estimate.in_world else result.head.rotation
+    return UNTURNED if rotation is None else quaternion_of(rotation)
 
 
 def track_message(new: Builder, result: Result, estimate: Estimate | None, class_id: str) -> Any:

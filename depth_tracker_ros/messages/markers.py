@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.head import Head
 from ..core.result import Estimate, Result, State, Vector
 from .depth import COMPRESSED_IMAGE
 from .estimates import estimate_header, estimate_in, measured_estimate, point, vector
@@ -29,6 +30,7 @@ TEXT_HEIGHT = 0.08  # m
 LINE_WIDTH = 0.02  # m
 ARROW_TIME = 1.0  # s; the arrow ends where the target will be by then
 MIN_SPEED = 0.1  # m/s; a slower arrow would only show noise
+GAZE_LENGTH, RED = 0.3, (1.0, 0.2, 0.2)  # m; the colour of an x axis
 DASHES = 16
 RADIUS_95 = math.sqrt(-2 * math.log(0.05))  # standard deviations, in two dimensions
 
@@ -47,11 +49,12 @@ NOTHING = _Shape(ARROW, (0.0, 0.0, 0.0), GREY)
 
 
 class Markers:
-    """Five markers for each result. Those that have nothing to show any more are removed."""
+    """Five markers for each result, and one more for a head. What has nothing to show goes."""
 
     def __init__(self, new: Builder) -> None:
         self._new = new
         self._marked = 0  # results in the last array
+        self._heads: set[int] = set()  # which of them were heads
 
     def array(self, header: Any, results: Sequence[Result], class_id: str, world_frame: str) -> Any:
         ended = [Result(State.IDLE)] * (self._marked - len(results))
@@ -73,6 +76,9 @@ class Markers:
                 self._marker(framed, "unseen", 2 * index, ring),
                 self._marker(framed, "unseen", 2 * index + 1, caption),
             ]
+            if result.head or index in self._heads:
+                markers.append(self._marker(header, "head", index, _facing(result.head)))
+        self._heads = {index for index, result in enumerate(results) if result.head}
         return self._new(MARKER_ARRAY, markers=markers)
 
     def _marker(self, header: Any, namespace: str, number: int, shape: _Shape) -> Any:
@@ -120,6 +126,13 @@ def _velocity(estimate: Estimate, state: State) -> _Shape:
         return NOTHING
     ends = estimate.position, np.add(estimate.position, np.multiply(estimate.velocity, ARROW_TIME))
     return _Shape(ARROW, (LINE_WIDTH, 3 * LINE_WIDTH, 0), COLOURS[state], points=ends)
+
+
+def _facing(head: Head | None) -> _Shape:
+    if not head or head.rotation is None:
+        return NOTHING
+    ends = head.position + np.outer((0, GAZE_LENGTH), head.rotation[:, 0])
+    return _Shape(ARROW, (LINE_WIDTH / 2, 3 * LINE_WIDTH / 2, 0), RED, points=ends)
 
 
 def _belief(result: Result, estimate: Estimate, name: str) -> list[_Shape]:

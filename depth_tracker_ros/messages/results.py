@@ -26,6 +26,7 @@ from .estimates import (
     track_message,
     vector,
 )
+from .head import HEAD_DEFINITION, HEAD_STATE, head_message
 from .header import Builder
 
 # By their names under the node's private namespace.
@@ -50,6 +51,7 @@ DEFINITIONS = {
         "geometry_msgs/Point lower\ngeometry_msgs/Point upper\n"
     ),
     TRACK_ARRAY: "std_msgs/Header header\nTrack[] tracks\n",
+    HEAD_STATE: HEAD_DEFINITION,
     TRACK_EVENT: (
         "std_msgs/Header header\nstring track_id\nstring kind\nstring reason\n"
         "float32 unseen\nfloat32 distance\nfloat32 probability\n"
@@ -97,6 +99,8 @@ def result_messages(
     if estimate := measured_estimate(primary, world_frame):
         child_frame = target_frame(node_name, primary)
         messages["odometry"] = odometry_message(new, framed, estimate, child_frame)
+    if primary.head:
+        messages["head"] = head_message(new, header, primary.track_id, primary.head)
     messages["detections"] = new(TOPICS["detections"], header=header, detections=in_2d)
     messages["detections_3d"] = new(TOPICS["detections_3d"], header=header, detections=in_3d)
     messages["tracks"] = new(TOPICS["tracks"], header=framed, tracks=tracks)

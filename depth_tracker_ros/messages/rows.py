@@ -6,13 +6,16 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ..core.events import TrackEvent
+from ..core.head import Head
 from ..core.result import Estimate, Result, State, of_targets
 
 ESTIMATE = ("world_x", "world_y", "world_z", "vel_x", "vel_y", "vel_z", "unseen", "world_frame")
+HEAD = ("yaw", "pitch", "roll", "attention", "away_for", "away_in_30s", "nods_in_60s", "warnings")
 COLUMNS = (
     *("frame", "stamp", "state", "x", "y", "w", "h", "confidence", "eta"),
     *("pos_x", "pos_y", "pos_z", "track_id", "size_x", "size_y", "size_z", "reason"),
     *ESTIMATE,
+    *HEAD,
 )
 EVENT_COLUMNS = ("frame", "stamp", *TrackEvent._fields)
 
@@ -22,7 +25,13 @@ def result_rows(
 ) -> list[list[str]]:
     """A row for each target, or one idle row. A cell with no value is empty."""
     return [
-        [str(index), f"{stamp:.6f}", *_measured(result), *_estimated(result.estimate, world_frame)]
+        [
+            str(index),
+            f"{stamp:.6f}",
+            *_measured(result),
+            *_estimated(result.estimate, world_frame),
+            *_head(result.head),
+        ]
         for result in of_targets(results) or [Result(State.IDLE)]
     ]
 
@@ -61,6 +70,18 @@ def _estimated(estimate: Estimate | None, world_frame: str) -> list[str]:
         *_cells([*estimate.position, *estimate.velocity], decimals=4),
         *_cells([estimate.unseen], decimals=3),
         as_text(world_frame.lstrip("/")) if estimate.in_world else "",
+    ]
+
+
+def _head(head: Head | None) -> list[str]:
+    if head is None:
+        return [""] * len(HEAD)
+    return [
+        *_cells([head.yaw, head.pitch, head.roll], decimals=4),
+        head.attention.value,
+        *_cells([head.away_for, head.away_in_30s], decimals=3),
+        str(head.nods_in_60s),
+        " ".join(head.warnings),
     ]
 
 

@@ -15,9 +15,10 @@ from ..core.errors import TargetError
 from ..core.frame import DepthFrame
 from ..core.result import Result, State
 from ..core.settings import Settings
+from ..driver.monitor import Monitor
 from .history import History
 from .overlap import are_joined, are_same
-from .tracker import NO_TARGET, MultiTracker
+from .tracker import NO_TARGET, MultiTracker, idle
 
 NO_PRIMARY = "no target is the primary one; choose it with select_target, set_target or a click"
 ROUGHLY = 0.35  # IoU from which a user's box would start on the same body as a track
@@ -38,6 +39,10 @@ class _Target:
     is_chosen: bool = False  # by a user, so that it never expires
     class_id: str = ""
     lost_for: float = 0.0  # s
+
+    @property
+    def monitor(self) -> Monitor | None:
+        return self.tracker.monitor_of(self.own.track_id)
 
     @property
     def result(self) -> Result:
@@ -69,7 +74,7 @@ class Roster:
         others = [target.result for target in self._targets.values() if target is not self._primary]
         if self._primary:
             return [self._primary.result, *others]
-        return [Result(State.IDLE, reason=NO_PRIMARY if others else self.idle_reason), *others]
+        return [idle(self.settings, NO_PRIMARY if others else self.idle_reason), *others]
 
     @property
     def boxes(self) -> dict[str, Box]:
@@ -108,7 +113,9 @@ class Roster:
         track keeps it, unless it is the primary and is set anew. A `TargetError` changes nothing.
         """
         tracker, newest = MultiTracker(self.settings), frames[-1]
-        trail = [tracker.add(frames[0], box)]
+        # Whether a lost driver's successor is someone new is for their monitor to say.
+        lost = self._primary if role is Role.AUTOMATIC and self._is_primary_overdue else None
+        trail = [tracker.add(frames[0], box, lost.monitor if lost else None)]
         trail += [tracker.update(frame)[0] for frame in frames[1:]]
         is_automatic, box_now = role is Role.AUTOMATIC, trail[-1].box
         is_on = are_joined if is_automatic else partial(are_same, least=ROUGHLY)
@@ -215,6 +222,6 @@ class Roster:
             taken = [t.own.box for t in self._targets.values() if t.tracker is shared and t.own.box]
             if not any(are_same(frame, own.box, box) for box in taken):
                 with contextlib.suppress(TargetError):  # it may be easier to take on a later frame
-                    target.own = shared.add(frame, own.box)
+                    target.own = shared.add(frame, own.box, target.monitor)
                     target.tracker.remove(own.track_id)
                     target.tracker = shared

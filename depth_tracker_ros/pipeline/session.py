@@ -323,7 +323,11 @@ def _unseen(last: Result, seconds: float, max_speed: float, reason: str) -> Resu
     estimate = last.estimate and _aged(last.estimate, seconds, max_speed)
     named = Result(State.LOST, track_id=last.track_id, class_id=last.class_id)
     return replace(
-        named, reason=reason, estimate=estimate, awaits_confirmation=last.awaits_confirmation
+        named,
+        reason=reason,
+        estimate=estimate,
+        awaits_confirmation=last.awaits_confirmation,
+        head=last.head and last.head.unseen(),
     )
 
 

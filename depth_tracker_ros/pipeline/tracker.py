@@ -12,8 +12,10 @@ from ..core.box import Box
 from ..core.camera import Camera
 from ..core.errors import SettingError, TargetError
 from ..core.frame import DepthFrame
+from ..core.head import Head
 from ..core.result import Result, State
 from ..core.settings import Settings
+from ..driver.monitor import Monitor
 from ..tracking.odometry import Odometry
 from ..tracking.protocol import Match, Outcome
 from ..tracking.surface import is_featureless, surface_depth
@@ -39,6 +41,7 @@ class _Followed:
     hindsight: Hindsight = field(default_factory=Hindsight)
     awaits_confirmation: bool = False
     result: Result = field(init=False)  # on the last frame
+    monitor: Monitor | None = None  # of a head
 
 
 class MultiTracker:
@@ -68,11 +71,11 @@ class MultiTracker:
         """How often the camera's pose has jumped since the start, as when odometry is reset."""
         return self._odometry.jumps if self._targets else 0
 
-    def add(self, frame: DepthFrame, box: Box) -> Result:
+    def add(self, frame: DepthFrame, box: Box, monitor: Monitor | None = None) -> Result:
         """Follow the object in `box` too, on the frame last given or on a first frame.
 
         The box may reach outside the image. An object that has a track keeps it.
-        A `TargetError` changes nothing.
+        A head goes on with the `monitor` of an earlier track. A `TargetError` changes nothing.
         """
         box = _checked(frame, Box(*map(float, box)))
         if not self._targets:
@@ -85,14 +88,17 @@ class MultiTracker:
             if known.box and are_same(frame, box, known.box):
                 return known
 
-        target = _Followed(next(self._ids), Estimator(self._odometry))
+        target = _Followed(next(self._ids), Estimator(self._odometry), monitor=monitor)
         self._view = View(frame, self._odometry, 0.0, self._view)
         self._follower.add(self._view, box, target.id)
         self._targets[target.id] = target
         eta = 0.0 if METHODS[self.settings.method.lower()].has_eta else None
         first = Match(box, surface_depth(frame, box), 1.0, eta)
-        target.result = self._result(frame, target, Outcome(State.TRACKING, first))
+        self._keep(frame, self._result(frame, target, Outcome(State.TRACKING, first)), 0.0)
         return target.result
+
+    def monitor_of(self, track_id: str) -> Monitor | None:
+        return self._targets[track_id].monitor
 
     def remove(self, track_id: str) -> None:
         if track_id not in self._targets:
@@ -116,7 +122,7 @@ class MultiTracker:
         event, elapsed = self._timeline.advance(frame, arrival=frame.stamp)
         if event is not Event.REPEAT:
             for result in self._step(frame, elapsed):
-                self._targets[result.track_id].result = result
+                self._keep(frame, result, elapsed)
         return self._results
 
     @property
@@ -127,6 +133,14 @@ class MultiTracker:
             if results and self._timeline.is_guessing
             else results
         )
+
+    def _keep(self, frame: DepthFrame, result: Result, elapsed: float) -> None:
+        target = self._targets[result.track_id]
+        if self.settings.target.sought == "head":
+            target.monitor = target.monitor or Monitor()
+            head = target.monitor.update(frame, result.position, elapsed, self.settings.head)
+            result = replace(result, head=head)
+        target.result = result
 
     def _step(self, frame: DepthFrame, elapsed: float) -> list[Result]:
         targets = self._targets.values()
@@ -237,10 +251,15 @@ class Tracker:
 
     def update(self, frame: DepthFrame) -> Result:
         results = self._tracker.update(frame)
-        return results[0] if results else Result(State.IDLE, reason=NO_TARGET)
+        return results[0] if results else idle(self.settings, NO_TARGET)
 
     def reset(self) -> None:
         self._tracker = MultiTracker(self.settings)
+
+
+def idle(settings: Settings, reason: str) -> Result:
+    head = Head() if settings.target.sought == "head" else None
+    return Result(State.IDLE, reason=reason, head=head)
 
 
 def check_area(box: Box) -> None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.lifecycle import LifecycleNode
 
+from ..core.head import Head
 from ..core.result import Result, State
+from ..driver.attention import WORDS
 from ..pipeline.session import PENDING, Session
 from .input import DepthInput
 from .log import QuietLog
@@ -31,9 +33,9 @@ class Health:
         self._tf_fault = ""  # the newest since then
 
     def note(self, result: Result, source: DepthInput) -> None:
-        """Report a change of state or of target at once."""
+        """Report a change of state, of target or of a driver's warnings at once."""
         last, self._tf_fault = self._reported, self._session.tf_fault or self._tf_fault
-        if not last or (last.state, last.track_id) != (result.state, result.track_id):
+        if not last or _news(last) != _news(result):
             self.report(result, source)
 
     def report(self, result: Result, source: DepthInput, silence: str = "") -> None:
@@ -43,6 +45,8 @@ class Health:
         array = DiagnosticArray(
             status=[self._tracking(result, source), self._input(source, silence), self._tf(source)]
         )
+        if result.head:
+            array.status.append(self._driver(result.head, source))
         array.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(array)
 
@@ -137,6 +141,19 @@ class Health:
             pose_jumps=session.pose_jumps,
         )
 
+    def _driver(self, head: Head, source: DepthInput) -> DiagnosticStatus:
+        return self._status(
+            "driver",
+            WARN if head.warnings else OK,
+            "; ".join(WORDS[alert] for alert in head.warnings) or str(head.attention),
+            source,
+            attention=head.attention,
+            away_for=f"{head.away_for:.1f}",
+            away_in_30s=f"{head.away_in_30s:.1f}",
+            nods_in_60s=head.nods_in_60s,
+            warnings=" ".join(head.warnings),
+        )
+
     def _status(
         self, part: str, level: bytes, message: str, source: DepthInput, **values: object
     ) -> DiagnosticStatus:
@@ -147,6 +164,10 @@ class Health:
             hardware_id=source.topic,
             values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
         )
+
+
+def _news(result: Result) -> tuple[object, ...]:
+    return result.state, result.track_id, result.head and result.head.warnings
 
 
 def _remedy(source: DepthInput) -> str:

@@ -24,6 +24,7 @@ from ..core.transforms import TransformTree
 from ..drawing.overlay import draw
 from ..messages.depth import image_message
 from ..messages.estimates import point, target_transforms
+from ..messages.head import HEAD_STATE
 from ..messages.header import nanoseconds, seconds
 from ..messages.markers import Markers
 from ..messages.results import TOPICS, TRACK_EVENT, UPRIGHT, event_message, result_messages
@@ -46,6 +47,7 @@ class Output:
         self._next_drawing = 0.0
         self._markers = Markers(new_message)
         types = {topic: message_class(name) for topic, name in TOPICS.items()}
+        types["head"] = message_class(HEAD_STATE)
         types.update(follow_pose=PoseStamped, markers=MarkerArray, debug_image=Image)
         if self._autoware:
             types["objects"] = self._autoware.DetectedObjects

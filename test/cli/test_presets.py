@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+from rosbags.rosbag2 import Reader
 
 from depth_tracker_ros.core.settings.files import load_settings
 from depth_tracker_ros.core.settings.presets import PRESETS
@@ -27,3 +28,10 @@ def test_an_unknown_preset_is_answered_with_the_known_ones(command, name):
     run = command(f"{name} demo --preset cat")
     assert run.status == 1
     assert "driver_face, pe" in run.err
+
+
+def test_a_driver_s_head_is_in_the_bag(command):
+    assert not command("track driver --preset driver_face --end 1 --bag results").status
+    with Reader(Path("results")) as reader:
+        counts = {name: topic.msgcount for name, topic in reader.topics.items()}
+    assert counts["/depth_tracker/head"] == counts["/depth_tracker/status"] > 0

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import SettingError
 from .detector import DetectorSettings
+from .head import HeadSettings
 from .node import InputSettings, OutputSettings
 from .schema import Declaration, Group, setting
 from .target import TargetSettings
@@ -39,6 +40,7 @@ class Settings(Group):
     autostart: bool = setting(True, "Configure and activate the node when it starts.")
     target: TargetSettings = field(default_factory=TargetSettings)
     detector: DetectorSettings = field(default_factory=DetectorSettings)
+    head: HeadSettings = field(default_factory=HeadSettings)
     input: InputSettings = field(default_factory=InputSettings)
     output: OutputSettings = field(default_factory=OutputSettings)
     occlusion: OcclusionSettings = field(default_factory=OcclusionSettings)

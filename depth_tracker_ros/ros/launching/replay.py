@@ -44,6 +44,7 @@ LATCHED = {
 }
 OUTPUTS = (
     *TOPICS,
+    "head",
     "events",
     "follow_pose",
     "objects",

@@ -27,6 +27,7 @@ FACE = (  # centre from the neck, and size; the driver looks along -z
     ((-0.077, -0.08, 0.01), (0.02, 0.06, 0.035)),  # ears
     ((0.077, -0.08, 0.01), (0.02, 0.06, 0.035)),
 )
+FACE_AXES = np.array([[0.0, 1, 0], [0, 0, -1], [-1, 0, 0]])  # forward, left and up, as columns
 
 
 def _on_wheel(angle: float) -> np.ndarray:
@@ -52,6 +53,7 @@ WINDOWS = (
 
 @lru_cache(maxsize=256)
 def _draws(seed: int, kind: str, slot: int) -> tuple[float, ...]:
+    slot %= 2**32  # a velocity at the start asks for a time before it
     return tuple(np.random.default_rng([seed, slot, *kind.encode()]).random(5).tolist())
 
 
@@ -96,14 +98,22 @@ def driver(time: float, seed: int) -> Shot:
         pitch=0.06 * _drift(time, seed, "chin", 1.9) + nod * (0.2 + 0.3 * nod_size),
         roll=1.6 * shift[0],
     )
+    return seated(time, seed, axes, shift)
+
+
+def seated(
+    time: float, seed: int, axes: np.ndarray, shift: np.ndarray, reaches: bool = True
+) -> Shot:
+    """The driver with their head turned by `axes`, and their neck moved by `shift` metres."""
     neck = NECK + shift
     objects: dict[str, list[Solid]] = {
         TARGET: [Ellipsoid(neck + axes @ centre, size, axes) for centre, size in FACE],
         "headrest": list(HEADREST),
         "body": _body(neck, shift),
-        "arms": [*_arm(time, seed, -1, neck), *_arm(time, seed, 1, neck)],
+        "arms": [*_arm(time, seed, -1, neck, reaches), *_arm(time, seed, 1, neck, reaches)],
     }
-    return Shot(objects, CABIN, Viewpoint(), [*WINDOWS, *_sunbeam(time, seed)])
+    sunlight = [*WINDOWS, *_sunbeam(time, seed)]
+    return Shot(objects, CABIN, Viewpoint(), sunlight, {TARGET: axes @ FACE_AXES})
 
 
 def _body(neck: np.ndarray, shift: np.ndarray) -> list[Solid]:
@@ -115,11 +125,12 @@ def _body(neck: np.ndarray, shift: np.ndarray) -> list[Solid]:
     ]
 
 
-def _arm(time: float, seed: int, side: int, neck: np.ndarray) -> list[Solid]:
+def _arm(time: float, seed: int, side: int, neck: np.ndarray, reaches: bool) -> list[Solid]:
     """On the wheel, or raised: to the face, or past it to the mirror or the sun visor."""
     turn, turn_size = _episode(time, seed, "turn", 9.0, 1.2)
     steering = 0.1 * _drift(time, seed, "steer", 1.3) + 1.5 * turn * turn_size
     raised, reach = _episode(time, seed, f"reach {side}", 19.0 + 2 * side, 0.7)
+    raised *= reaches
     if reach < 0:
         goal = neck + np.array([side * 0.06 * (1 + reach), -0.04, -0.16])
     else:

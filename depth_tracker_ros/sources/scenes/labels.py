@@ -34,10 +34,11 @@ class Truth:
 
     position: np.ndarray  # (3,) m; centre of the whole surface that faces the camera
     velocity: np.ndarray  # (3,) m/s
+    rotation: np.ndarray | None = None  # (3, 3) of a face, in the optical frame as a `Head` has it
 
     def transformed(self, transform: np.ndarray) -> Truth:
         turn, shift = transform[:3, :3], transform[:3, 3]
-        return Truth(turn @ self.position + shift, turn @ self.velocity)
+        return replace(self, position=turn @ self.position + shift, velocity=turn @ self.velocity)
 
 
 def label(

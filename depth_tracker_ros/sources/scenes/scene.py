@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -31,6 +31,7 @@ class Shot:
     scenery: tuple[Solid, ...] = ()  # rendered once while it and the viewpoint stay the same
     viewpoint: Viewpoint = Viewpoint()  # noqa: RUF009 (it is frozen)
     sunlight: Sequence[Solid] = ()  # what lies in or behind these gives few readings
+    faces: Mapping[str, np.ndarray] = field(default_factory=dict)  # forward, left, up as columns
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,9 @@ class Scene:
         time = index / self.rate
         shots = [self.script(time + side * STEP_TIME / 2, self.seed) for side in (-1, 0, 1)]
         before, now, after = (facing_centre(shot.objects[name], shot.viewpoint) for shot in shots)
-        in_world = Truth(now, (after - before) / STEP_TIME)
+        face = shots[1].faces.get(name)
+        rotation = None if face is None else shots[1].viewpoint.axes.T @ face
+        in_world = Truth(now, (after - before) / STEP_TIME, rotation)
         optical = in_world.transformed(np.linalg.inv(shots[1].viewpoint.pose))
         return optical if (pose := self.pose(index)) is None else optical.transformed(pose)
 

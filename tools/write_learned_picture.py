@@ -54,14 +54,12 @@ def show_look(panels: list[Axes], track: Track, match: Match) -> None:
 
     masks = PALE + look.whole[..., None] * (SKY - PALE) + look.mask[..., None] * (BLUE - SKY)
     show_cells(
-        panels[1], masks.clip(0, 1), track, "2. The network outlines what\nshows, and the whole"
+        panels[1], masks.clip(0, 1), track, "2. The network outlines\nthe part and the whole"
     )
 
     model = PALE + (patch.planes[2, ..., None] / 255 / SURFACE).clip(0, 1) * (BLUE - PALE)
     model[patch.covered] = RED
-    show_cells(
-        panels[2], model, track, f"3. The sparse model marks\nthe cover: η = {match.eta:.2f}"
-    )
+    show_cells(panels[2], model, track, f"3. The sparse model\nmarks cover: η = {match.eta:.2f}")
 
     x, y, w, h = match.box
     show_frame(panels[3], track, "4. The box holds\nthe visible part")

@@ -37,12 +37,7 @@ def run(shots, **settings):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("delay", [1, 5, 60])
 @pytest.mark.parametrize("way", ["past the cart", "round a rack"])
-def test_a_shorter_colleague_who_comes_in_where_the_operator_left_is_not_taken(
-    way, delay, seed, request
-):
-    if (way, seed) == ("past the cart", 0) and delay < 10:
-        reason = "someone cut by the image's edge is believed until their stature shows"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_shorter_colleague_who_comes_in_where_the_operator_left_is_not_taken(way, delay, seed):
     s = Setup.drawn("colleague", seed)
     start, scenery = Course.at(0, 3.6, math.pi).wait(1), HALL
     if way == "past the cart":

@@ -12,6 +12,7 @@ from ...core.result import Occlusion, State
 from ...core.settings import Settings
 from ..protocol import Match, Outcome
 from .absence import UNCONFIRMED, UNSURE, SteadyReason, absence
+from .emergence import COURSE_TIME
 from .identity import Identity
 from .outline import Framing
 from .rest import Rest
@@ -19,6 +20,7 @@ from .track import Track
 from .upright import Upright
 
 CANDIDATE, CERTAIN = 0.25, 0.98  # probabilities from which a track is mentioned, and learned from
+TENTATIVE = COURSE_TIME / 2  # s
 
 
 class Target:
@@ -36,10 +38,13 @@ class Target:
             self.awaits_confirmation = True
         seen = {track: identity.probabilities.get(track, 0.0) for track in tracks if track.is_seen}
         probability = max(seen.values(), default=0.0)
-        self.is_believed = probability >= limits.min_probability and not self.awaits_confirmation
+        track = max(seen, key=seen.__getitem__, default=self.track)
+        self.is_believed = probability >= limits.min_probability and not (
+            self.awaits_confirmation or self._is_tentative(track)
+        )
 
         if self.is_believed:
-            self.track = track = max(seen, key=seen.__getitem__)
+            self.track = track
             identity.persist(track, beside=seen)
             if probability > CERTAIN:
                 identity.signature.add(track.traits, view.elapsed)
@@ -58,6 +63,11 @@ class Target:
         reason = UNCONFIRMED if self.awaits_confirmation else self._reason(reason, view.time)
         unseen = Match(Box(0, 0, 0, 0), 0.0, probability * (not self.is_believed), eta)
         return Outcome(State.LOST, unseen, reason, self.awaits_confirmation)
+
+    def _is_tentative(self, track: Track) -> bool:
+        """A new person's stature and course take some looks to show, and may yet speak against."""
+        age, gap = track.view.time - track.born, track.born - self.identity.followed
+        return track.is_person and age < min(gap, TENTATIVE)
 
     def _match(self, upright: Upright, box: Box, probability: float) -> Match:
         view, found, patch = upright.view, self.track.found, self.track.patch

@@ -129,6 +129,7 @@ def main() -> None:
     parser.add_argument("--picture", type=Path)
     args = parser.parse_args()
     variants = [LEARNED.with_values({"identity.min_probability": p}) for p in THRESHOLDS]
+    variants.append(Settings())
     with ProcessPoolExecutor() as pool:
         films = pool.map(
             partial(judge_film, people=args.people, variants=variants), range(args.films)
@@ -136,12 +137,12 @@ def main() -> None:
         tallies = [total(column) for column in zip(*films, strict=True)]
     hours = args.films * SECONDS / 3600
     print("| `identity.min_probability` | Strangers an hour | Stops an hour | Held | Wrong boxes |")
-    for threshold, tally in zip(THRESHOLDS, tallies, strict=True):
+    for name, tally in zip([*THRESHOLDS, "the default, `sparse`"], tallies, strict=True):
         wrong = np.mean([not is_right for _, is_right in tally.boxes])
         rates = f"{tally.strangers / hours:.0f} | {tally.stops / hours:.0f}"
-        print(f"| {threshold:g} | {rates} | {tally.held / tally.plain:.3f} | {wrong:.2%} |")
+        print(f"| {name} | {rates} | {tally.held / tally.plain:.3f} | {wrong:.2%} |")
     if args.picture:
-        draw(tallies, hours, args.picture)
+        draw(tallies[:-1], hours, args.picture)
 
 
 if __name__ == "__main__":

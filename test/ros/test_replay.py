@@ -17,6 +17,7 @@ from ament_index_python import get_package_prefix, get_packages_with_prefixes
 
 from depth_tracker_ros import Result, State
 from depth_tracker_ros.core.units import SECOND
+from depth_tracker_ros.evaluation.sequences import Sequence
 from depth_tracker_ros.messages.depth import camera_info_message, image_message
 from depth_tracker_ros.messages.header import header_message, nanoseconds, seconds
 from depth_tracker_ros.messages.results import TOPICS, result_messages
@@ -218,3 +219,21 @@ def test_a_slow_method_loses_no_frame_of_a_bag_that_is_over_the_backlog(start, t
     typed = {"params_file": tmp_path / "slow.yaml", "rate": 10}
     heard = start(source=bag, box=wall.TARGET, player=player, **typed).finish()
     assert [nanoseconds(s.header.stamp) for s in heard["status"]] == list(map(stamp, range(300)))
+
+
+def test_the_learned_tracker_follows_the_papers_bear_through_the_node(start, real_data, tmp_path):
+    (tmp_path / "learned.yaml").write_text("method: sparse_learned")
+    folder = real_data / "ptb/bear_front"
+    labels = {s.frame.stamp: s.labels or {} for s in Sequence(folder).samples()}  # some repeat
+    truths = [next(iter(own.values()), None) for own in labels.values()]
+    heard = start(source=folder, box=truths[0].box, params_file=tmp_path / "learned.yaml").finish()
+
+    boxes = {nanoseconds(d.header.stamp): box_of(d) for d in heard["detection"]}
+    in_view = [
+        (boxes.get(nanoseconds(status.header.stamp)), truth.box)
+        for status, truth in zip(heard["status"], truths, strict=True)
+        if truth and truth.box
+    ]
+    assert np.mean([bool(box) and box.iou(truth) > 0.5 for box, truth in in_view]) > 0.9
+    assert {status.state for status in heard["status"]} == {"tracking", "partly_occluded", "lost"}
+    assert max(status.eta for status in heard["status"]) > 0.5

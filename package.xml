@@ -3,7 +3,7 @@
 <package format="3">
   <name>depth_tracker_ros</name>
   <version>0.2.0</version>
-  <description>Follows chosen objects through depth images, with no colour, GPU or trained model.</description>
+  <description>Follows chosen objects through depth images, with no colour or GPU.</description>
   <maintainer email="maintainers@example.com">depth_tracker_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 

@@ -57,7 +57,7 @@ class GroundedView(View):
             expected = (self.pose[2, :3], UNKNOWN_TILT) if given is None else (given, MOUNT_ERROR)
             self._sought = self.time
             if (found := find_floor(self.cells.depth, self.cells.rays, *expected)) is not None:
-                plane = np.append(-found, 1) / np.linalg.norm(found)
+                plane = np.array([*-found, 1], float) / np.linalg.norm(found)
                 self._ground, self._found = plane @ np.linalg.inv(self.pose), self.time
         return self._ground
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import Enum
 
 import numpy as np
 
+from .enums import StrEnum
 
-class Attention(str, Enum):
+
+class Attention(StrEnum):
     UNKNOWN = "unknown"  # until the usual direction is learned
     AHEAD = "ahead"
     AWAY = "away"
@@ -16,18 +17,12 @@ class Attention(str, Enum):
     COVERED = "covered"
     ABSENT = "absent"
 
-    def __str__(self) -> str:
-        return self.value
 
-
-class Alert(str, Enum):
+class Alert(StrEnum):
     LONG_LOOK = "long_look"
     MANY_LOOKS = "many_looks"
     NODS = "nods"
     SLUMP = "slump"
-
-    def __str__(self) -> str:
-        return self.value
 
 
 @dataclass(frozen=True)

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 
 import numpy as np
 
 from .box import Box
+from .enums import StrEnum
 from .head import Head
 
 Vector = tuple[float, float, float]
 
 
-class State(str, Enum):
+class State(StrEnum):
     IDLE = "idle"
     TRACKING = "tracking"
     PARTLY_OCCLUDED = "partly_occluded"
     LOST = "lost"
-
-    def __str__(self) -> str:
-        return self.value
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,7 @@ def is_featureless(frame: DepthFrame, box: Box) -> bool:
     z = depth[rows, columns].astype(float)
     rays = np.column_stack([columns, rows, np.ones_like(rows)])
     plane = rays @ np.linalg.lstsq(rays, 1 / z, rcond=None)[0]  # a plane is linear in 1/z
-    relief = (1 / z - plane) * z**2 / (FINEST + NOISE * z**2)  # in sigmas
+    relief = (1 / z - plane) * z**2 / noise_at(z)  # in sigmas
     is_level = abs(relief[INSIDE[rows, columns]].mean()) < PLANE_STEP
     return bool(is_level and np.mean(np.abs(relief) < PLANE_SIGMAS) > PLANE_SHARE)
 

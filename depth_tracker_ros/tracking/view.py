@@ -101,9 +101,7 @@ class View:
     def floor(self) -> np.ndarray | None:
         """As a plane of `ground`, if it shows. It is fitted anew only to a whole image."""
         if self.time - self._floor_time >= FLOOR_PERIOD and self.is_whole:
-            given = self.frame.up
-            expected = (self.pose[2, :3], UNKNOWN_TILT) if given is None else (given, MOUNT_ERROR)
-            found = find_floor(self.whole.depth, self.whole.rays, *expected)
+            found = self._fit_floor()
             self._floor = None if found is None else (*found, -1) @ np.linalg.inv(self.pose)
             self._floor_time = self.time
         if self._floor is None:
@@ -160,6 +158,11 @@ class View:
         labels = self.cells.resample_at(self.bodies.labels, u, v)
         depth[labels == GROUND] = MAX_RANGE
         return depth, labels
+
+    def _fit_floor(self) -> np.ndarray | None:
+        given = self.frame.up
+        expected = (self.pose[2, :3], UNKNOWN_TILT) if given is None else (given, MOUNT_ERROR)
+        return find_floor(self.whole.depth, self.whole.rays, *expected)
 
     def _look_through(self, frame: DepthFrame, pose: np.ndarray) -> None:
         self.frame, self.pose, self._rows = frame, pose, pose[:3].tolist()

@@ -11,8 +11,7 @@ import numpy as np
 
 from ...core.frame import DepthFrame
 from ..bodies import Place
-from ..ground import find_floor
-from ..view import FLOOR_PERIOD, MOUNT_ERROR, NEAREST, UNKNOWN_TILT, View
+from ..view import FLOOR_PERIOD, NEAREST, View
 
 
 class GroundedView(View):
@@ -53,10 +52,8 @@ class GroundedView(View):
     def ground(self) -> np.ndarray | None:
         """The floor as last seen: the plane (4,) that gives a point's height over it."""
         if self.time - self._sought >= FLOOR_PERIOD:
-            given = self.frame.up
-            expected = (self.pose[2, :3], UNKNOWN_TILT) if given is None else (given, MOUNT_ERROR)
             self._sought = self.time
-            if (found := find_floor(self.cells.depth, self.cells.rays, *expected)) is not None:
+            if (found := self._fit_floor()) is not None:
                 plane = np.array([*-found, 1], float) / np.linalg.norm(found)
                 self._ground, self._found = plane @ np.linalg.inv(self.pose), self.time
         return self._ground

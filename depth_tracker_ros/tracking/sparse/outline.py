@@ -6,12 +6,11 @@ import math
 
 import numpy as np
 
-from ...core.box import Box
+from ...core.box import OUTWARDS, Box
 from ..spans import profiles, trimmed_span
 from .grid import MARGIN, Grid
 from .layers import Layers
 
-OUTWARD = np.array([-1, -1, 1, 1])  # edges are left, top, right, bottom, in cells
 TAIL = 0.04  # share of the surface that may lie beyond each edge
 SMOOTHING = 0.1  # s
 LOOSE = 0.1  # share of the target by which a first box may stand off; half of any more is given up
@@ -22,9 +21,9 @@ class Outline:
         self._grid = grid
         self.edges = self._whole = MARGIN + np.array([0.0, 0, *grid.cells])
         self._first = self._extent(self._solid(first) + grid.inside * first.nearer)
-        slack = OUTWARD * (self.edges - self._first)
+        slack = OUTWARDS * (self.edges - self._first)
         excess = np.maximum(slack - LOOSE * np.tile(self._first[2:] - self._first[:2], 2), 0)
-        self._resting = self.edges - OUTWARD * (np.minimum(slack, 0) + excess / 2)
+        self._resting = self.edges - OUTWARDS * (np.minimum(slack, 0) + excess / 2)
 
     def restart(self) -> None:
         self.edges = self._resting = self._first = self._whole
@@ -36,8 +35,8 @@ class Outline:
         return goal + math.exp(-elapsed / SMOOTHING) * (self.edges - goal)
 
     def uncovered(self, edges: np.ndarray, mask: np.ndarray, covered: np.ndarray) -> np.ndarray:
-        retreat = OUTWARD * (self._extent(mask) - self._extent(mask * ~covered))
-        return edges - OUTWARD * np.maximum(retreat, 0)
+        retreat = OUTWARDS * (self._extent(mask) - self._extent(mask * ~covered))
+        return edges - OUTWARDS * np.maximum(retreat, 0)
 
     def box(self, edges: np.ndarray, whole: Box) -> Box:
         pixels = np.divide((whole.w, whole.h), self._grid.cells)

@@ -20,6 +20,9 @@ ip link add camera type veth peer name robot netns robot
 ip address add 192.0.2.1/24 dev camera && ip link set camera up && ip link set lo up
 ip -n robot address add 192.0.2.2/24 dev robot && ip -n robot link set robot up
 ip -n robot link set lo up
+# Linux marks a link as running up to a second later, and Fast DDS ignores one that is not.
+until ip link show camera | grep -q 'state UP' && ip -n robot link show robot | grep -q 'state UP'
+do sleep 0.05; done
 exec "$@"
 """
 # With shared memory of its own, so that frames have to cross the wire.

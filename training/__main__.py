@@ -13,8 +13,8 @@ from depth_tracker_ros.tracking.learned import fitted
 from .fit_networks import fit_networks
 from .fit_odds import fit_odds
 
-# Each round draws so many looks, and trains on four times that.
-ROUNDS, LOOKS, PASSES = 44, 25_000, 4
+# Each round draws so many looks, and trains on six times that.
+ROUNDS, LOOKS, PASSES = 80, 18_000, 6
 FRAMES = 80_000  # on which the tracker runs, to fit its odds
 TRIAL = {"rounds": 2, "looks": 600, "frames": 400}
 

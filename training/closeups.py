@@ -17,8 +17,8 @@ from .sites import Site
 from .things import log_uniform
 from .walkers import random_aim
 
-SETTINGS = {"held": 0.32, "head": 0.12, "cab": 0.17, "free": 0.08, "thrown": 0.07, "hanging": 0.05}
-SETTINGS |= {"lying": 0.08, "wall": 0.05, "animal": 0.06}
+SETTINGS = {"held": 0.27, "head": 0.11, "cab": 0.15, "free": 0.06, "thrown": 0.1, "hanging": 0.04}
+SETTINGS |= {"lying": 0.07, "wall": 0.04, "animal": 0.08, "pair": 0.08}
 GRAVITY = 9.81  # m/s²
 
 Script = Callable[[float, float], dict[int, Mesh]]  # from the time, and that since the last frame
@@ -39,7 +39,7 @@ class CloseUp(Film):
         self.focus = self._spot + (0, 0, rng.uniform(0.5, 1.6))
         getattr(self, f"_stage_{self.setting}")()
 
-        distance = np.clip(self._side * self.camera.fx / log_uniform(rng, 24, 95), 0.5, 2.6)
+        distance = np.clip(self._side * self.camera.fx / log_uniform(rng, 18, 95), 0.5, 3.5)
         yaw = rng.normal(0, 0.3 if self.setting in ("cab", "wall") else 0.5)
         pitch = -rng.uniform(0, 1.1) if self.setting in ("lying", "animal") else rng.normal(0, 0.2)
         self._eye = self.focus + distance * turn(np.clip(yaw, -1.2, 1.2), pitch)[:, 0]
@@ -62,13 +62,13 @@ class CloseUp(Film):
         self._time += elapsed
         pose = camera_pose(self._eye, *(self._angles + self._shake(self._time)))
         movers = {k: v for script in self._scripts for k, v in script(self._time, elapsed).items()}
-        return Moment(pose, pose if self._has_pose else None, movers)
+        return Moment(pose, pose if self._has_pose else None, movers, {})
 
-    def _new_thing(self, shape: Mesh) -> tuple[int, Callable[[float], Mesh]]:
-        """Its owner, and its mesh as it tumbles about the origin."""
+    def _new_thing(self, shape: Mesh, most: float = 1) -> tuple[int, Callable[[float], Mesh]]:
+        """Its owner, and its mesh as it tumbles about the origin by about `most` radians or less."""
         rng, owner = self.rng, self.new_owner()
         self.subjects.append(Subject(owner, "thing"))
-        tilt = rng.normal(0, rng.choice([0, 0.2, 0.7], p=[0.15, 0.55, 0.3]), 3)
+        tilt = rng.normal(0, min(rng.choice([0, 0.2, 0.7], p=[0.15, 0.55, 0.3]), most), 3)
         tumble = Wander(rng, np.abs(tilt) * rng.uniform(0, 1.3), self._tempo)
         bend = Wander(rng, np.full(3, rng.choice([0, 0.1], p=[0.75, 0.25])), self._tempo)
         waves = np.sin(shape.vertices @ rng.normal(0, 2.5 / self._side, (3, 3))) * self._side
@@ -197,16 +197,30 @@ class CloseUp(Film):
             )
         self._take_away_at_times(self.subjects[0])
 
+    def _stage_pair(self) -> None:
+        """Two of a kind that meet, slide over each other and part, nearly in one plane."""
+        rng, side = self.rng, self._side
+        board = block(0, side * np.exp(rng.normal((-2.3, 0, 0.2), (0.4, 0.15, 0.15))))
+        shape = board if rng.random() < 0.6 else things.small_thing(rng, side)
+        gap = np.ptp(shape.vertices[:, 0]) + side * log_uniform(rng, 0.02, 0.5)
+        for behind in rng.permutation([0, gap]):
+            path = Wander(rng, side * np.array([0.03, 0.6, 0.15]), self._tempo + 1)
+            self._move(shape, self.focus - (behind, 0, 0), path, tilt=0.1)
+        self._add_person(self._spot - (gap + rng.uniform(0.2, 0.45), 0, 0), [])
+
     def _stage_thrown(self) -> None:
         rng = self.rng
-        rise, drift = rng.uniform(0.1, 0.7), Wander(rng, np.array([0.08, 0.15, 0]), 3)
-        period, phase = math.sqrt(8 * rise / GRAVITY), rng.random()
+        rise, drift = rng.uniform(0.1, 1.1), Wander(rng, np.array([0.15, 0.2, 0]), 3)
+        # A ball that is patted comes down faster than it would fall.
+        period, phase = math.sqrt(8 * rise / GRAVITY) * rng.uniform(0.6, 1), rng.random()
+        if rng.random() < 0.5:  # it bounces on the floor
+            self.focus[2] = (rise + self._side) / 2
 
         def path(time: float) -> np.ndarray:
             share = (time / period + phase) % 1
             return drift(time) + (0, 0, rise * (4 * share * (1 - share) - 1 / 2))
 
-        ball = lump(0, self._side, rings=10)
+        ball = lump(0, self._side * np.exp(rng.normal(0, 0.08, 3)), rings=10)
         self._move(
             ball if rng.random() < 0.6 else things.small_thing(rng, self._side), self.focus, path
         )
@@ -243,7 +257,7 @@ class CloseUp(Film):
             )
             home = self._spot + aside + (0, 0, top - shape.vertices[:, 2].min())
             slide = Wander(rng, np.array([1, 1, 0]) * rng.choice([0, self._side]), self._tempo)
-            self._move(shape, home, slide, tumbles=False)
+            self._move(shape, home, slide, tilt=0)
         self._take_away_at_times(self.subjects[0])
 
     def _stage_animal(self) -> None:
@@ -281,7 +295,7 @@ class CloseUp(Film):
         size = np.array([rng.uniform(0.04, 0.2), *self._side * np.exp(rng.normal(0, 0.25, 2))])
         shape = block(0, size) if rng.random() < 0.6 else lump(0, size * (2, 1, 1), rng.random())
         slide = Wander(rng, np.array([0, 1, 0.3]) * rng.choice([0, self._side]), self._tempo)
-        self._move(shape, self.focus, slide, tumbles=False)
+        self._move(shape, self.focus, slide, tilt=0)
         self.scenery.append(
             block(self.focus - (size[0] / 2 + 0.05, 0, 0), (0.1, 9, 9)).named(THING)
         )
@@ -292,10 +306,10 @@ class CloseUp(Film):
         shape: Mesh,
         home: np.ndarray,
         path: Callable[[float], np.ndarray],
-        tumbles: bool = True,
+        tilt: float = 1,
     ) -> None:
-        owner, tumbling = self._new_thing(shape)
-        mesh = tumbling if tumbles else lambda _: shape.named(THING)
+        owner, tumbling = self._new_thing(shape, tilt)
+        mesh = tumbling if tilt else lambda _: shape.named(THING)
         self._scripts.append(lambda time, _: {owner: mesh(time).moved(home + path(time))})
 
     def _take_away_at_times(self, subject: Subject) -> None:

@@ -33,7 +33,7 @@ class Crowd(Film):
         self._mount_camera(lead)
 
         count = rng.integers(1, 8) if is_brief else min(rng.integers(2, 14), int(size.prod() / 5))
-        self._is_playing = rng.random() < 0.07
+        self._is_playing = rng.random() < 0.1
         self._lingering = rng.uniform(0.3, 0.8) * (self.mount != "cart" or is_brief)
         self.walkers: list[Walker] = []
         for figure in people.cast(rng, count):
@@ -89,7 +89,7 @@ class Crowd(Film):
         rng, others = self.rng, self.walkers[:-1]
         if rng.random() < 0.09 and (is_brief or others):
             walker.sit(self)
-        elif others and rng.random() < 0.2:
+        elif others and rng.random() < 0.3:
             walker.join(others[rng.integers(len(others)) * (rng.random() < 0.5)])
             if not is_brief and walker.companion:
                 walker.at = self._draw_place(walker.companion.at, is_brief=True).copy()
@@ -157,12 +157,12 @@ class Crowd(Film):
         angles = self._yaw, self._pitch, self._roll
         pose = camera_pose(np.append(self._at, self._height), *(angles + shake))
         told = np.add((self._told_yaw, *(angles[1:] + self._tilt)), shake * (self.mount == "hand"))
-        movers, signs, half_view = {}, set(), self.camera.width / self.camera.fx / 2
+        movers, signs, half_view = {}, {}, self.camera.width / self.camera.fx / 2
         for walker in self.walkers:
             ahead, aside = (walker.at - self._at) @ turn(angles[0] + shake[0])[:2, :2]
             if self.mount == "high" or (-1 < ahead < 12 and abs(aside) < ahead * half_view + 1.6):
-                meshes, is_signing = walker.meshes(self._at)
+                meshes, hand = walker.meshes(self._at)
                 movers |= meshes
-                signs |= {walker.subject.owner} if is_signing else set()
+                signs |= {} if hand is None else {walker.subject.owner: hand}
         odometry = camera_pose(np.append(self._told_at, self._height), *told)
-        return Moment(pose, odometry if self._has_odometry else None, movers, frozenset(signs))
+        return Moment(pose, odometry if self._has_odometry else None, movers, signs)

@@ -97,6 +97,7 @@ class Body:
 
         # Stretching makes endless people of a few shapes, so that none is learned by heart.
         stretch = np.exp(rng.normal(0, 0.025) + rng.normal((0.01, 0.03, 0), (0.04, 0.07, 0)))
+        stretch[:2] *= 1 + rng.uniform(0, 0.25) * (rng.random() < 0.2 and not has_face)  # a coat
         self._rest, self._joints = mesh.scaled(stretch), joints * stretch
         self._parents = body["parents"].astype(np.int64)
         self._leg = stretch[2] * body["leg"][shape] / body["leg"][0]

@@ -19,7 +19,7 @@ from .figures import People
 from .networks import Looker, Surveyor, to_onnx
 from .samples import LOOK, SURVEY, Guide, draw_samples
 
-KEPT_ROUNDS = 24  # whose samples are trained on
+KEPT_ROUNDS = 32  # whose samples are trained on
 LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 4e-3, 0.03, 0.95
 WARM_UP, COOL_DOWN = 0.02, 0.5  # shares of the run over which the rate rises, and falls to 0
 PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
@@ -72,18 +72,10 @@ class Trainer:
         steps, totals, model = max(count // self._batch, 1), Counter(), self.model.train()
         for done in np.linspace(*progress, steps + 2)[1:-1]:
             picks = rng.integers(min(self._count, len(self._samples)), size=self._batch)
-            tensors = [
-                torch.from_numpy(array) for array in model.batch(_mirrored(self._samples[picks]))
-            ]
-            inputs = [
-                t.to(PRECISION, memory_format=torch.channels_last)
-                for t in tensors[: len(model.inputs)]
-            ]
+            blob, *truth = map(torch.from_numpy, model.batch(_mirrored(self._samples[picks])))
             with torch.autocast("cpu", torch.bfloat16, enabled=PRECISION is torch.bfloat16):
-                outputs = model(*inputs)
-            losses = model.losses(
-                [o.float().contiguous() for o in outputs], *tensors[len(inputs) :]
-            )
+                outputs = model(blob.to(PRECISION, memory_format=torch.channels_last))
+            losses = model.losses([output.float().contiguous() for output in outputs], *truth)
             model.zero_grad()
             sum(losses.values()).backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 2.0, foreach=True)

@@ -24,8 +24,8 @@ def conv(
     return nn.Sequential(layer, nn.BatchNorm2d(after), nn.ReLU(inplace=True))
 
 
-def down(before: int, after: int) -> nn.Module:
-    return nn.Sequential(conv(before, after, stride=2), conv(after, after))
+def down(before: int, after: int, kernel: int = 3) -> nn.Module:
+    return nn.Sequential(conv(before, after, kernel, stride=2), conv(after, after))
 
 
 class Up(nn.Module):
@@ -50,38 +50,32 @@ class Up(nn.Module):
 class Looker(nn.Module):
     """A U-Net for the masks. Its scalars come from the bottom, and from what the decoder chose."""
 
-    inputs = "now", "past"
-
     def __init__(self) -> None:
         super().__init__()
-        self.stem = conv(2, 16, kernel=4, stride=2)
-        self.down16, self.down8, self.down4 = down(16 + 6, 32), down(32, 48), down(48, 64)
+        self.stem = nn.Sequential(conv(51, 48, 1), conv(48, 32))
+        self.down8, self.down4 = down(32, 32, kernel=2), down(32, 64, kernel=2)
         self.gist = nn.Sequential(conv(64, 32, 1), conv(32, 96, 4, pad=0))
-        self.up4, self.up8, self.up16 = Up(96, 64, 64, factor=4), Up(64, 48, 48), Up(48, 32, 32)
-        self.up32 = Up(32, 16, 16, kernel=1)
-        self.masks = nn.Conv2d(16, 2, 3, padding=1)
-        self.chosen = nn.Sequential(
-            conv(32, 32, stride=2), conv(32, 32, stride=2), conv(32, 96, 4, pad=0)
-        )
+        self.up4, self.up8, self.up16 = Up(96, 64, 64, factor=4), Up(64, 32, 32), Up(32, 32, 32)
+        self.masks = nn.Conv2d(32, 8, 3, padding=1)
+        self.chosen = nn.Sequential(conv(32, 32, 2, 2), conv(32, 32, 2, 2), conv(32, 96, 4, pad=0))
         self.scalars = nn.Sequential(
             conv(192, 96, 1), nn.Conv2d(96, len(SCALARS) + 2 * len(TRAITS), 1)
         )
 
-    def forward(self, now: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
-        at32 = self.stem(now)
-        at16 = self.down16(torch.cat([at32, past], 1))
+    def forward(self, blob: Tensor) -> tuple[Tensor, Tensor]:
+        at16 = self.stem(blob)
         at8 = self.down8(at16)
         at4 = self.down4(at8)
         gist = self.gist(at4)
         decoded = self.up16(self.up8(self.up4(gist, at4), at8), at16)
-        masks = self.masks(self.up32(decoded, at32))
+        masks = self.masks(decoded)
         scalars = self.scalars(torch.cat([gist, self.chosen(decoded)], 1))
-        return masks if self.training else masks.sigmoid(), scalars
+        return functional.pixel_shuffle(masks, 2) if self.training else masks.sigmoid(), scalars
 
     @staticmethod
     def batch(samples: np.ndarray) -> list[np.ndarray]:
-        inputs = network.look_inputs(samples["codes"], samples["memory"], samples["setting"])
-        return [*inputs, samples["masks"] / np.float32(255), samples["labels"].copy()]
+        blob = network.look_input(samples["codes"], samples["memory"], samples["setting"])
+        return [blob, samples["masks"] / np.float32(255), samples["labels"].copy()]
 
     @staticmethod
     def losses(outputs: list[Tensor], masks: Tensor, labels: Tensor) -> dict[str, Tensor]:
@@ -98,25 +92,24 @@ class Looker(nn.Module):
             scalars[:, :ODDS], labels[:, :ODDS], reduction="none"
         )
         odds = (odds * is_known[:, :ODDS]).mean(0)
-        errors = (scalars[:, ODDS : labels.shape[1]] - labels[:, ODDS:]).abs()
+        errors = (scalars[:, ODDS : labels.shape[1]] - labels[:, ODDS:]).abs() * is_known[:, ODDS:]
         log_errors = scalars[:, labels.shape[1] :]
         # Laplace's likelihood, so that the network also says how far off each trait may be.
         softened = torch.logaddexp(log_errors, torch.tensor(LEAST_LOG_ERROR))
-        traits = (errors[:, 1:] * (-softened).exp() + softened) * is_known[:, ODDS + 1 :]
+        traits = (errors[:, 2:] * (-softened).exp() + softened) * is_known[:, ODDS + 2 :]
         return {
             "mask": 5 * (cells.mean((1, 2, 3)) * has_mask).mean(),
             "dice": 2 * (dice.mean(1) * has_mask).mean(),
             "same": 0.7 * odds[0],
             "kind": 0.6 * odds[1] + 0.4 * odds[2] + 0.25 * odds[3:].sum(),
-            "depth": (errors[:, 0] * has_mask).mean(),
+            "depth": errors[:, 0].mean(),
+            "hand": 2 * errors[:, 1].mean(),
             "traits": 0.05 * traits.mean(0).sum(),
         }
 
 
 class Surveyor(nn.Module):
     """A U-Net over the whole image, whose output is highest at each person and each head."""
-
-    inputs = ("image",)
 
     def __init__(self) -> None:
         super().__init__()
@@ -153,8 +146,7 @@ class Surveyor(nn.Module):
 
 
 def to_onnx(model: Looker | Surveyor, sample: np.ndarray) -> bytes:
-    example = tuple(map(torch.from_numpy, model.batch(sample)[: len(model.inputs)]))
-    outputs, file = [f"output{i}" for i in range(len(model.eval()(*example)))], io.BytesIO()
-    names = {"input_names": model.inputs, "output_names": outputs}
-    torch.onnx.export(model, example, file, opset_version=11, dynamo=False, **names)
+    example, file = torch.from_numpy(model.batch(sample)[0]), io.BytesIO()
+    names = [f"output{i}" for i in range(len(model.eval()(example)))]
+    torch.onnx.export(model, (example,), file, opset_version=11, dynamo=False, output_names=names)
     return file.getvalue()

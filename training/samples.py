@@ -43,7 +43,7 @@ LOOK = np.dtype(
     [
         ("codes", np.uint8, (CELLS, CELLS)),
         ("memory", np.uint8, (3, *_MASK)),
-        ("setting", np.float32, 2),
+        ("setting", np.float32, 3),
         ("masks", np.uint8, (2, *_MASK)),
         ("labels", np.float32, len(SCALARS) + len(TRAITS)),  # NaN where there is none
     ]
@@ -345,7 +345,8 @@ class Cutter:
                 for name, value in (traits | {"stoop": traits["stature"] - top}).items():
                     mean, spread = TRAITS.get(name, (0, 1))
                     labels[name] = (value - mean) / spread
-                labels["sign"] = truth.subject.owner in self._shot.moment.signs
+                labels["hand"] = self._shot.moment.signs.get(truth.subject.owner, math.nan)
+                labels["sign"] = not math.isnan(labels["hand"])
         sample = (
             window.encode(depth),
             planes,

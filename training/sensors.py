@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from depth_tracker_ros import Camera
 
-from .figures import CLOTHES, FLOOR, HAIR, PARTS, TRUNK
+from .figures import CLOTHES, FLOOR, HAIR, HEAD, PARTS, TRUNK
 from .things import log_uniform
 
 BANK = 768  # px along a side of the noise from which each frame's is cut
@@ -49,10 +49,13 @@ class Sensor:
         self._steepest = rng.uniform(3, 14) if is_real and rng.random() < 0.8 else 1e3  # tangent
         self._near = is_real * rng.uniform(0.15, 0.3 if is_close else 0.55)
         self._far = rng.uniform(5, 13) if is_real else 60.0
-        self._fattening = rng.choice([1, 2, 3, 4], p=[0.4, 0.25, 0.25, 0.1]) if is_stereo else 1
+        self._fattening = rng.choice([1, 2, 3, 4], p=[0.4, 0.25, 0.25, 0.1])
+        if not (is_stereo or (is_light and rng.random() < 0.6)):
+            self._fattening = 1
         self._blur = rng.choice([0, rng.uniform(0.5, 2.2)]) if kind in ("stereo", "flight") else 0
         self._grains = [GRAINS[rng.integers(4)], GRAINS[rng.integers(1, 6 if is_stereo else 3)]]
         self._grains.append(GRAINS[rng.integers(2, 7)] if rng.random() < 0.3 else GRAINS[2])
+        self._bare = 0.0 if is_close else 0.15  # share of heads that return too little light
         self._darkness = self._draw_darkness() if is_real else np.full(MOST_OWNERS * PARTS, -9.0)
         self._bands = rng.uniform(0.95, 1.35, 2) if rng.random() < 0.06 else np.full(2, -9.0)
         self._sparse = rng.uniform(0.1, 0.75) if rng.random() < 0.07 else 0.0
@@ -66,6 +69,7 @@ class Sensor:
         rng = self._rng
         darkness = np.repeat(rng.exponential(0.25, MOST_OWNERS), PARTS).reshape(-1, PARTS)
         darkness[:, HAIR] += rng.uniform(0, 2.5, MOST_OWNERS)
+        darkness[:, HEAD] += rng.uniform(0, 2, MOST_OWNERS) * (rng.random(MOST_OWNERS) < self._bare)
         darkness[:, CLOTHES] += rng.exponential(0.3, (MOST_OWNERS, 1))
         darkness[0, FLOOR] += rng.choice([0, rng.uniform(0.5, 3)], p=[0.6, 0.4])  # a shiny floor
         return darkness.ravel()

@@ -50,12 +50,23 @@ class Walker:
         self._beside = np.zeros(2)  # of its companion, in their frame
         self.bearing, self._is_signing = Bearing(stoop=max(rng.normal(0, 0.1), -0.1)), False
         self._load: tuple[int, Mesh] | None = None
-        if rng.random() < 0.35:
+        self._is_playing = is_playing
+        if is_playing:
+            self._play()
+        elif rng.random() < 0.35:
             self.bearing.arms = ARM_POSES[rng.integers(len(ARM_POSES))]
         if self.bearing.arms == "push":
             self._load = film.new_owner(), things.trolley(rng).moved((0.85, 0, 0))
         elif self.bearing.arms == "carry" or rng.random() < 0.1:
             self._load = film.new_owner(), things.small_thing(rng, rng.uniform(0.15, 0.5))
+
+    def _play(self) -> None:
+        """Arms fly about, and the body leans."""
+        rng = self.rng
+        self.bearing.aims = tuple(
+            random_aim(rng, s) if rng.random() < 0.6 else None for s in (0, 1)
+        )
+        self.bearing.stoop = rng.uniform(0, 0.9)
 
     def sit(self, film: Film) -> None:
         self.waiting, self.bearing.pastime, self.bearing.arms, self._load = (
@@ -79,12 +90,14 @@ class Walker:
         rng, bearing, weights = self.rng, self.bearing, np.array(list(PASTIMES.values()))
         self.waiting, self._facing = seconds, self.heading + rng.normal(0, 1.6)
         bearing.pastime = rng.choice(list(PASTIMES), p=weights / weights.sum())
-        self._is_signing, aims = rng.random() < 0.14, [None, None]
+        self._is_signing, aims = rng.random() < 0.2, [None, None]
         if self._is_signing or rng.random() < 0.25:
             side = rng.integers(2)
             aims[side], bearing.pastime = random_aim(rng, side, self._is_signing), "idle"
             if rng.random() < 0.7:
                 self._facing = towards_camera + rng.normal(0, 0.5)
+            if rng.random() < 0.2:
+                aims[1 - side] = random_aim(rng, 1 - side)
         bearing.aims = tuple(aims)
         bearing.stoop = rng.uniform(0.3, 1.5) if rng.random() < 0.12 else rng.normal(0.03, 0.06)
 
@@ -98,6 +111,8 @@ class Walker:
             if self.waiting <= 0:
                 self.bearing.aims, self.bearing.stoop = (None, None), rng.normal(0.03, 0.06)
             return np.zeros(2)
+        if self._is_playing and rng.random() < elapsed / 0.6:
+            self._play()
         if lead := self.companion:
             if rng.random() < elapsed / 10:
                 self.join(lead)
@@ -125,8 +140,8 @@ class Walker:
         self.heading += max(min(-math.expm1(-elapsed / 0.2) * swerve, 5 * elapsed), -5 * elapsed)
         self.figure.advance(self.bearing, elapsed)
 
-    def meshes(self, camera: np.ndarray) -> tuple[dict[int, Mesh], bool]:
-        """Its own and its load's, and whether it holds a hand up to the camera."""
+    def meshes(self, camera: np.ndarray) -> tuple[dict[int, Mesh], float | None]:
+        """Its own and its load's, and the metres aside of a hand held up to the camera."""
         stance, place = self.figure.stance(), ((*self.at, 0), turn(self.heading))
         meshes = {self.subject.owner: stance.mesh.moved(*place)}
         if self._load:
@@ -136,4 +151,5 @@ class Walker:
         aside = math.remainder(math.atan2(*(camera - self.at)[::-1]) - self.heading, math.tau)
         ahead, across, up = (stance.hands - stance.head).T
         is_up = (up > RAISED) & (np.abs(ahead) < 0.35) & (np.hypot(across, up) > 0.2)
-        return meshes, bool(abs(aside) < FACING and is_up.any())
+        is_signing = abs(aside) < FACING and is_up.any()
+        return meshes, abs(across[np.where(is_up, up, -1).argmax()]) if is_signing else None

@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 
 from ..cells import FRAME_EDGE
-from .network import SCALARS, TRAITS, Network, look_inputs, setting_of
+from .network import SCALARS, TRAITS, Network, look_input, setting_of, unfolded
 from .window import CELLS, PERSON, Place, Size, Window, centre_and_size
 
 LEAST_MASK = 2.0  # cells
-LARGEST_THING = 0.6  # m; the scale of a larger one is given as this
 CROWN = 0.3  # of the mask, from which a cell may hold the top of a head
 BODY_DEPTH = 0.5  # scales from a thing's middle, beyond which a reading is not on it
 
@@ -22,17 +21,18 @@ class Look:
     def __init__(self, network: Network, window: Window, memory: np.ndarray) -> None:
         self.window, self.depth = window, window.depth()
         codes, setting = window.encode(self.depth), np.array([setting_of(window)], np.float32)
-        if window.size != PERSON:  # at a person's scale it would take furniture for a false alarm
-            setting[0, 0] = min(setting[0, 0], math.log(LARGEST_THING))
-        now, past = look_inputs(codes[None], memory[None], setting)
-        masks, scalars = network(now=now, past=past)
+        masks, scalars = network(look_input(codes[None], memory[None], setting))
         # The share of each cell in which the thing shows, and that it would fill with nothing
         # in front. Faint cells are the network's doubt, and would drag the centre.
-        self.mask, self.whole = (cv2.threshold(m, 0.15, 0, cv2.THRESH_TOZERO)[1] for m in masks)
+        self.mask, self.whole = (
+            cv2.threshold(m, 0.15, 0, cv2.THRESH_TOZERO)[1] for m in unfolded(masks)
+        )
         # Log odds: that it is the remembered thing, a person, a head, holding a hand up, and
         # wearing each of `WORN`.
         named, traits = np.split(scalars.ravel(), [len(SCALARS)])
-        self.same, self.person, self.head, self.sign, *self.worn, self._behind = named.tolist()
+        self.same, self.person, self.head, self.sign, *self.worn, self._behind, self.hand = (
+            named.tolist()
+        )
         self.traits, self.trait_errors = traits[: len(TRAITS)], np.exp(traits[len(TRAITS) :])
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.frame import DepthFrame
 from ..cells import without_speckle
-from .window import CODE_RANGE, HOLE, LEVEL, OUTSIDE, Window
+from .window import CODE_RANGE, HOLE, LEVEL, OUTSIDE, PERSON, Window
 
 SURVEY_CELLS = 128, 96  # columns and rows on which the whole image is searched
 STEP = 0.03  # log ratio of neighbouring depths that is half-way to an edge
@@ -18,13 +18,16 @@ USUAL_RANGE, USUAL_CELL = 2.0, 0.02  # m; logarithms are taken of ratios to thes
 
 # What a look says besides its masks. The traits follow, and then the logarithm of each one's error.
 WORN = "backpack", "skirt", "hair"
-SCALARS = "same", "person", "head", "sign", *WORN, "depth"
+SCALARS = "same", "person", "head", "sign", *WORN, "depth", "hand"
 # Each with its mean and unit in metres. The stoop is the stature less the height of what shows.
 TRAITS = {"stature": (1.7, 0.1), "stoop": (0, 0.1), "breadth": (0.41, 0.05), "girth": (0.32, 0.05)}
 
-# By code: the depth from -1 to 1, and 1 for a hole or -1 beyond the image.
-_PLANES = np.array([(np.arange(256) - LEVEL) / CODE_RANGE, np.zeros(256)], np.float32)
-_PLANES[:, HOLE], _PLANES[:, OUTSIDE] = (1, 1), (0, -1)
+GRID = 16  # cells along a side of a look's first layer; finer detail is folded into channels
+
+# By code: the depth from -1 to 1, and how near that is to the expected, or -1.5 with no reading.
+_LEVELS = (np.arange(256) - LEVEL) / CODE_RANGE
+_PLANES = np.array([_LEVELS, 2 * np.exp(-4 * _LEVELS**2) - 1 / 2], np.float32)
+_PLANES[:, HOLE], _PLANES[:, OUTSIDE] = (1, -1.5), (0, -1.5)
 
 
 class Network:
@@ -33,28 +36,41 @@ class Network:
     def __init__(self, weights: bytes) -> None:
         self._weights, self._nets = np.frombuffer(weights, np.uint8), threading.local()
 
-    def __call__(self, **inputs: np.ndarray) -> list[np.ndarray]:
+    def __call__(self, blob: np.ndarray) -> list[np.ndarray]:
         """The outputs, in the order of their names, for a batch of one."""
         if not hasattr(self._nets, "net"):
             self._nets.net = net = cv2.dnn.readNetFromONNX(self._weights)
             self._nets.outputs = sorted(net.getUnconnectedOutLayersNames())
-        for name, blob in inputs.items():
-            self._nets.net.setInput(blob, name)
+        self._nets.net.setInput(blob)
         return [output[0] for output in self._nets.net.forward(self._nets.outputs)]
 
 
-def setting_of(window: Window) -> tuple[float, float]:
+def setting_of(window: Window) -> tuple[float, float, float]:
     """A window hides the thing's size and range, so they are told beside it."""
-    return math.log(window.scale), math.log(window.place[2] / USUAL_RANGE)
+    return math.log(window.scale), math.log(window.place[2] / USUAL_RANGE), window.size == PERSON
 
 
-def look_inputs(codes: np.ndarray, memory: np.ndarray, setting: np.ndarray) -> list[np.ndarray]:
-    """(n, 2, 64, 64) and (n, 6, 32, 32), from codes, memories' planes and settings (n, 2)."""
-    past = np.empty((len(memory), 6, *memory.shape[2:]), np.float32)
-    past[:, :2] = _PLANES.take(memory[:, 0], axis=1).swapaxes(0, 1)
-    np.multiply(memory[:, 1:], np.float32(1 / 255), out=past[:, 2:4])
-    past[:, 4:] = setting[:, :, None, None]
-    return [_PLANES.take(codes, axis=1).swapaxes(0, 1), past]
+def look_input(codes: np.ndarray, memory: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """(n, 51, 16, 16), from codes (n, 64, 64), memories (n, 3, 32, 32) and settings (n, 3)."""
+    past = _folded(memory)
+    both = np.concatenate([_folded(codes[:, None]), past[:, :4]], axis=1)
+    blob = np.empty((len(codes), 51, GRID, GRID), np.float32)
+    blob[:, :20], blob[:, 20:40] = _PLANES.take(both, axis=1)
+    np.multiply(past[:, 4:], np.float32(1 / 255), out=blob[:, 40:48])
+    blob[:, 48:] = setting[:, :, None, None]
+    return blob
+
+
+def _folded(images: np.ndarray) -> np.ndarray:
+    """Space to depth: (n, c, 16 k, 16 k) to (n, c k², 16, 16). Coarse layers are far cheaper."""
+    count, channels, k = *images.shape[:2], images.shape[2] // GRID
+    blocks = images.reshape(count, channels, GRID, k, GRID, k)
+    return blocks.transpose(0, 1, 3, 5, 2, 4).reshape(count, -1, GRID, GRID)
+
+
+def unfolded(masks: np.ndarray) -> np.ndarray:
+    """The reverse, for a look's masks: (8, 16, 16) to (2, 32, 32)."""
+    return masks.reshape(2, 2, 2, GRID, GRID).transpose(0, 3, 1, 4, 2).reshape(2, 2 * GRID, -1)
 
 
 def survey_depth(frame: DepthFrame) -> np.ndarray:

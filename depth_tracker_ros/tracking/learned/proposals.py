@@ -28,7 +28,7 @@ PROBES = np.concatenate([0.33 * _RING, 0.85 * _RING])[:, None]  # sizes from a s
 def survey(network: Network, frame: DepthFrame, kind: str) -> tuple[np.ndarray, np.ndarray]:
     """Places (n, 3) that may be on a person or on a head, and their scores."""
     depth = survey_depth(frame)
-    heat = network(image=survey_input(depth, survey_angles(frame))[None])[0][SURVEYED.index(kind)]
+    heat = network(survey_input(depth, survey_angles(frame))[None])[0][SURVEYED.index(kind)]
     rows, columns = np.nonzero(heat > LEAST_HEAT)
     # A cell of the heat spans four of the depth. A thing's rim is nearer than what is behind it.
     blocks = depth.reshape(len(heat), 2, -1, 2)[rows, :, columns].reshape(-1, 4)

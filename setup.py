@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from setuptools import find_packages, setup
 
 PRESETS = "depth_tracker_ros.presets"
-FITTED = "depth_tracker_ros.tracking.learned.fitted"
+FITTED = "depth_tracker_ros.tracking.sparse.fitted"
 
 manifest = ElementTree.parse("package.xml")
 

@@ -18,9 +18,7 @@ from support.driving import chair_films, conditions, figures, judge_chair
 
 CHANGES = [
     {},
-    {"sparse.bodies": False},
     {"sparse.bystanders": 0},
-    {"sparse.model_weight": 0.0},
     {"sparse.basis": 0},
     {"recovery": "window"},
     {"recovery": "none"},

@@ -6,72 +6,76 @@ Run it from the repository's root: tools/run python tools/write_method_picture.p
 from collections.abc import Iterator
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from depth_tracker_ros import Settings
 from depth_tracker_ros.drawing.overlay import colourise
 from depth_tracker_ros.sources.scenes import SCENES
-from depth_tracker_ros.tracking.bodies import GROUND
 from depth_tracker_ros.tracking.odometry import Odometry
 from depth_tracker_ros.tracking.protocol import Match
-from depth_tracker_ros.tracking.sparse.target import Target
+from depth_tracker_ros.tracking.sparse.memory import SURFACE
+from depth_tracker_ros.tracking.sparse.track import Track
 from depth_tracker_ros.tracking.sparse.tracker import SparseTracker
 from depth_tracker_ros.tracking.view import View
 
-PATH = "resource/method.png"
+PATH = "resource/learned.png"
 BLUE, RED, PALE = np.array([[0.15, 0.4, 0.75], [0.85, 0.25, 0.2], [0.93, 0.93, 0.93]])
+SKY = (BLUE + 2 * PALE) / 3
 
 
-def steps() -> Iterator[tuple[View, Target, Match]]:
-    scene, tracker = SCENES["demo"], SparseTracker(None, Settings())
+def steps() -> Iterator[tuple[Track, Match]]:
+    scene, tracker = SCENES["demo"], SparseTracker(Settings())
     odometry = Odometry(scene.frame(0))
     tracker.add(view := View(scene.frame(0), odometry), scene.first_box, "")
     for index in range(1, len(scene)):
         view = View(scene.frame(index), odometry, 1 / scene.rate, view)
         match = tracker.step(view, {"": []})[""].match
-        yield view, tracker._targets[""], match
+        yield tracker.targets[""].track, match
 
 
-def show(axes: Axes, image: np.ndarray, view: View, u: float, v: float, title: str) -> None:
-    axes.imshow(image, extent=(0, view.frame.width, view.frame.height, 0))
-    axes.set(xlim=(u - 150, u + 150), ylim=(v + 200, v - 200), title=title)
+def show_frame(axes: Axes, track: Track, title: str) -> None:
+    frame, (x, y, w, h) = track.view.frame, track.found.look.window.box
+    axes.imshow(colourise(frame)[..., ::-1], extent=(0, frame.width, frame.height, 0))
+    axes.set(xlim=(x, x + w), ylim=(y + h, y), title=title)
 
 
-def show_steps(panels: list[Axes], view: View, target: Target, match: Match) -> None:
-    bodies = View(view.frame, Odometry(view.frame)).bodies  # of the whole image
-    image = np.zeros((*bodies.labels.shape, 3))
-    image[bodies.labels == GROUND] = PALE
-    for rank, body in enumerate(sorted(bodies, key=lambda body: -body.area)):
-        image[bodies.labels == body.label] = colormaps["Set2"](rank % 8)[:3]
-    show(panels[0], image, view, *match.box.centre, "1. Bodies, with the\nground taken away")
+def show_cells(axes: Axes, image: np.ndarray, track: Track, title: str) -> None:
+    box = track.found.look.window.box
+    axes.imshow(image, aspect=box.h / box.w, cmap="gray_r")
+    axes.set_title(title)
 
-    shape, mask = target.appearance.grid.shape, target.appearance.silhouette.mask
-    panels[1].imshow(PALE + mask.reshape(*shape, 1) * (BLUE - PALE))
-    panels[1].set_title("2. The silhouette\nproposes places")
 
-    look = target.seen.look
-    image = PALE + look.layers.surface[:, None] * (BLUE - PALE)
-    image[look.covered & (mask > 0.5)] = RED
-    panels[2].imshow(image.reshape(*shape, 3))
-    panels[2].set_title(f"3. Trivial templates\ngive η = {match.eta:.2f}")
+def show_look(panels: list[Axes], track: Track, match: Match) -> None:
+    look, patch = track.found.look, track.patch
+    show_cells(
+        panels[0], look.window.encode(look.depth), track, "1. A window of fixed\nsize in metres"
+    )
+
+    masks = PALE + look.whole[..., None] * (SKY - PALE) + look.mask[..., None] * (BLUE - SKY)
+    show_cells(
+        panels[1], masks.clip(0, 1), track, "2. The network outlines\nthe part and the whole"
+    )
+
+    model = PALE + (patch.planes[2, ..., None] / 255 / SURFACE).clip(0, 1) * (BLUE - PALE)
+    model[patch.covered] = RED
+    show_cells(panels[2], model, track, f"3. The sparse model\nmarks cover: η = {match.eta:.2f}")
 
     x, y, w, h = match.box
-    title = "4. The box holds\nthe visible part"
-    show(panels[3], colourise(view.frame)[..., ::-1], view, *match.box.centre, title)
+    show_frame(panels[3], track, "4. The box holds\nthe visible part")
     panels[3].plot([x, x + w, x + w, x, x], [y, y, y + h, y + h, y], color="white")
 
 
 def main() -> None:
-    figure, run = Figure(figsize=(11, 3.7), layout="constrained"), steps()
-    panels = figure.subplots(1, 5, width_ratios=[0.75, 0.5, 0.5, 0.75, 0.75])
-    show_steps(panels, *next(step for step in run if step[2].eta > 0.25))
+    figure, run = Figure(figsize=(11.5, 3.8), layout="constrained"), steps()
+    panels = figure.subplots(1, 5)
+    show_look(panels, *next(step for step in run if step[1].eta > 0.3))
 
-    view, target, _ = next(step for step in run if step[1].track.unseen > 0.25)
-    title = "5. While lost: where\nit could be hiding"
-    show(panels[4], colourise(view.frame)[..., ::-1], view, *target.track.place[:2], title)
-    panels[4].plot(*view.places(target.track.hiding.points).T[:2], ".", color="white", markersize=2)
+    track, _ = next(step for step in run if step[0].hiding and step[0].unseen > 0.6)
+    show_frame(panels[4], track, "5. While lost: where\nit could be hiding")
+    panels[4].scatter(
+        *track.view.places(track.hiding.points).T[:2], 600 * track.hiding.weights, "white"
+    )
     for axes in panels:
         axes.set_axis_off()
     figure.savefig(PATH, dpi=90, bbox_inches="tight")

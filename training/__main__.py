@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from depth_tracker_ros.tracking.learned import fitted
+from depth_tracker_ros.tracking.sparse import fitted
 
 from .fit_networks import fit_networks
 from .fit_odds import fit_odds

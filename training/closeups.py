@@ -65,7 +65,7 @@ class CloseUp(Film):
         return Moment(pose, pose if self._has_pose else None, movers, {})
 
     def _new_thing(self, shape: Mesh, most: float = 1) -> tuple[int, Callable[[float], Mesh]]:
-        """Its owner, and its mesh as it tumbles about the origin by about `most` radians or less."""
+        """Its owner, and its mesh as it tumbles about the origin by about `most` rad at most."""
         rng, owner = self.rng, self.new_owner()
         self.subjects.append(Subject(owner, "thing"))
         tilt = rng.normal(0, min(rng.choice([0, 0.2, 0.7], p=[0.15, 0.55, 0.3]), most), 3)

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import torch
 
-from depth_tracker_ros.tracking.learned.network import Network
+from depth_tracker_ros.tracking.sparse.network import Network
 
 from .figures import People
 from .networks import Looker, Surveyor, to_onnx

@@ -1,4 +1,4 @@
-"""Fits the odds of association, emergence and signatures to the tracker's own runs."""
+"""Fits the odds of association, emergence, signatures and confidence to the tracker's own runs."""
 
 from __future__ import annotations
 
@@ -13,15 +13,16 @@ from types import ModuleType
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import softplus
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from torch.nn.utils.rnn import pad_sequence
 
-from depth_tracker_ros.tracking.learned.association import pair_log_odds
-from depth_tracker_ros.tracking.learned.emergence import likelihood_ratios
-from depth_tracker_ros.tracking.learned.fitted import Fitted, parse_odds
-from depth_tracker_ros.tracking.learned.network import TRAITS, WORN, Network
-from depth_tracker_ros.tracking.learned.signature import likeness, log_likelihood_ratio
-from depth_tracker_ros.tracking.learned.solver import marginals
+from depth_tracker_ros.tracking.sparse.confidence import FEATURES
+from depth_tracker_ros.tracking.sparse.emergence import likelihood_ratios
+from depth_tracker_ros.tracking.sparse.fitted import Fitted, parse_odds
+from depth_tracker_ros.tracking.sparse.network import TRAITS, WORN, Network
+from depth_tracker_ros.tracking.sparse.perceptron import perceptron
+from depth_tracker_ros.tracking.sparse.signature import likeness, log_likelihood_ratio
+from depth_tracker_ros.tracking.sparse.solver import marginals
 
 from .figures import People
 from .runs import Record, Weighing, record_runs
@@ -33,6 +34,7 @@ STEPS, MISLABELLED = 300, 0.002  # of a small fit, and the share of its cases th
 ROUND_SHARES = 0.1, 0.3, 0.6  # of the frames; each round runs on the odds of those before
 HIDDEN, WEIGHT_DECAY, EPOCHS, BATCH = 24, 0.05, 25, 256
 MOST_TRACKS, MOST_DETECTIONS = 20, 12
+FEWEST_CASES = 1000  # to calibrate on
 LEAST_SPREAD = 0.01  # of a trait, in its unit squared
 POSITIVE = "floor", "brief", "lasting"  # fitted as their logarithms
 SHARES = "weight", "trait_outlier", "outlier", "twin", "trust"  # and as their log odds
@@ -43,16 +45,8 @@ log = logging.getLogger(__name__)
 def fit_pairs(weighings: list[Weighing]) -> dict[str, Tensor]:
     """Through the solver, so that it is the marginal probabilities that are calibrated."""
     weighings = [w for w in weighings if (w.pairs.indices < (MOST_TRACKS, MOST_DETECTIONS)).all()]
-    everything = torch.from_numpy(np.concatenate([w.pairs.features for w in weighings]))
-    mean, spread = everything.mean(0), everything.std(0) + 0.05
-    shapes = {
-        "hidden": (len(mean), HIDDEN),
-        "offset": (HIDDEN,),
-        "output": (HIDDEN,),
-        "linear": (len(mean),),
-        "bias": (),
-    }
-    fitted = {name: (0.1 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
+    mean, spread = _standard(np.concatenate([w.pairs.features for w in weighings]))
+    fitted = _perceptron(len(mean), HIDDEN)
     order = torch.randperm(len(weighings)).split(BATCH)
     batches = [_batch([weighings[i] for i in indices], mean, spread) for indices in order]
     optimiser = torch.optim.AdamW(fitted.values(), weight_decay=WEIGHT_DECAY)
@@ -61,7 +55,7 @@ def fit_pairs(weighings: list[Weighing]) -> dict[str, Tensor]:
     for step in range(steps):
         features, index, is_true, existence, is_judged = batches[step % len(batches)]
         odds = torch.zeros(is_true.shape, dtype=torch.float64).index_put(
-            index, pair_log_odds(features, fitted, torch).double().exp()
+            index, perceptron(features, fitted, torch).double().exp()
         )
         shares, missed = marginals(odds * existence[..., None])
         right = torch.where(is_true.any(-1), (shares * is_true).sum(-1), missed)
@@ -71,9 +65,49 @@ def fit_pairs(weighings: list[Weighing]) -> dict[str, Tensor]:
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
-    log.info(
-        "%d pairs: %.4f nats for each track", len(everything), np.mean(losses[-len(batches) :])
+    log.info("%d frames: %.4f nats a track", len(weighings), np.mean(losses[-len(batches) :]))
+    return _unstandardised(fitted, mean, spread)
+
+
+def fit_confidence(cases: list[tuple], count: int) -> dict[str, Tensor]:
+    """A correction to the first of `count` features, which is the model's own log odds."""
+    rows = np.array([row for row, _ in cases], np.float32).reshape(-1, count)
+    is_right = torch.tensor([float(is_right) for _, is_right in cases])
+    fitted = _perceptron(count, HIDDEN // 2)
+    if len(cases) < FEWEST_CASES:
+        return {k: 0 * v for k, v in fitted.items()} | {"linear": torch.eye(count)[0]}
+    (mean, spread), own = _standard(rows), torch.from_numpy(rows[:, 0])
+    features, optimiser = (
+        (torch.from_numpy(rows) - mean) / spread,
+        torch.optim.Adam(fitted.values()),
     )
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.03, 2 * STEPS)
+    for _ in range(2 * STEPS):
+        misfit = binary_cross_entropy_with_logits(
+            own + perceptron(features, fitted, torch), is_right
+        )
+        prior = sum(weights.square().sum() for weights in fitted.values())
+        optimiser.zero_grad()
+        (misfit + PRIOR * prior / len(cases)).backward()
+        optimiser.step()
+        schedule.step()
+    before = binary_cross_entropy_with_logits(own, is_right)
+    log.info("confidence of %d cases: %.4f nats each, from %.4f", len(cases), misfit.item(), before)
+    fitted = _unstandardised(fitted, mean, spread)
+    return fitted | {"linear": fitted["linear"] + torch.eye(count)[0]}
+
+
+def _perceptron(inputs: int, hidden: int) -> dict[str, Tensor]:
+    shapes = {"hidden": (inputs, hidden), "offset": (hidden,), "output": (hidden,)}
+    shapes |= {"linear": (inputs,), "bias": ()}
+    return {name: (0.1 * torch.randn(shape)).requires_grad_() for name, shape in shapes.items()}
+
+
+def _standard(features: np.ndarray) -> tuple[Tensor, Tensor]:
+    return torch.from_numpy(features.mean(0)), torch.from_numpy(features.std(0) + 0.05)
+
+
+def _unstandardised(fitted: dict[str, Tensor], mean: Tensor, spread: Tensor) -> dict[str, Tensor]:
     hidden, linear = fitted["hidden"] / spread[:, None], fitted["linear"] / spread
     offsets = {"offset": fitted["offset"] - mean @ hidden, "bias": fitted["bias"] - mean @ linear}
     return fitted | {"hidden": hidden, "linear": linear} | offsets
@@ -115,7 +149,7 @@ def fit_people(pairs: list[tuple]) -> dict[str, Tensor]:
 
 
 def fit_things(cases: list[tuple]) -> dict[str, Tensor]:
-    guess = {"slopes": [2, 0, -2, -2, -2], "offset": 0, "brief": -4, "twin": -4, "outlier": -4}
+    guess = {"slopes": [2, 0, -2, -2, -2, -2], "offset": 0, "brief": -4, "twin": -4, "outlier": -4}
     return _fit_ratio(likeness, cases, guess)
 
 
@@ -198,6 +232,9 @@ def fit_all(records: list[Record]) -> bytes:
         groups[name] = fit_clutter(
             [row for r in records for kind, *row in r.emergences if kind == is_person]
         )
+    # The first round is told the truth, so its confidence says nothing of the real tracker's.
+    cases = [case for record in records[WORKERS:] for case in record.confidences]
+    groups["confidence"] = fit_confidence(cases, FEATURES)
     if records:
         groups["pair"] = fit_pairs(
             [weighing for record in records for weighing in record.weighings]

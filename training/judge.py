@@ -27,7 +27,6 @@ STREAM = 3  # keeps these films' seeds apart from those that are trained on
 SECONDS, RATE = 40, 15  # of a film; Hz
 PLAIN, NEAREST, FURTHEST = 0.7, 0.9, 6.0  # the share that shows of someone in plain view, and m
 PATIENCE, ASTRAY = 2.0, 1 / 3  # s: before pairing again, and on someone else for a stranger
-LEARNED = Settings(method="sparse_learned")
 THRESHOLDS = 0.5, 0.8, 0.95, 0.99
 BINS = 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1.0
 
@@ -128,8 +127,7 @@ def main() -> None:
     parser.add_argument("--films", type=int, default=90, help=f"of {SECONDS} s each")
     parser.add_argument("--picture", type=Path)
     args = parser.parse_args()
-    variants = [LEARNED.with_values({"identity.min_probability": p}) for p in THRESHOLDS]
-    variants.append(Settings())
+    variants = [Settings().with_values({"identity.min_probability": p}) for p in THRESHOLDS]
     with ProcessPoolExecutor() as pool:
         films = pool.map(
             partial(judge_film, people=args.people, variants=variants), range(args.films)
@@ -137,12 +135,12 @@ def main() -> None:
         tallies = [total(column) for column in zip(*films, strict=True)]
     hours = args.films * SECONDS / 3600
     print("| `identity.min_probability` | Strangers an hour | Stops an hour | Held | Wrong boxes |")
-    for name, tally in zip([*THRESHOLDS, "the default, `sparse`"], tallies, strict=True):
+    for name, tally in zip(THRESHOLDS, tallies, strict=True):
         wrong = np.mean([not is_right for _, is_right in tally.boxes])
         rates = f"{tally.strangers / hours:.0f} | {tally.stops / hours:.0f}"
         print(f"| {name} | {rates} | {tally.held / tally.plain:.3f} | {wrong:.2%} |")
     if args.picture:
-        draw(tallies[:-1], hours, args.picture)
+        draw(tallies, hours, args.picture)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from depth_tracker_ros.tracking.learned import network
-from depth_tracker_ros.tracking.learned.network import SCALARS, TRAITS
+from depth_tracker_ros.tracking.sparse import network
+from depth_tracker_ros.tracking.sparse.network import SCALARS, TRAITS
 
 ODDS = SCALARS.index("depth")  # the scalars before it are log odds
 LEAST_LOG_ERROR = -2.5  # of a trait, in its unit

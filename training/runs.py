@@ -10,16 +10,19 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from depth_tracker_ros import Settings
-from depth_tracker_ros.tracking.learned.association import Pairs, pair_odds, pairs_in_gate
-from depth_tracker_ros.tracking.learned.detection import Detection
-from depth_tracker_ros.tracking.learned.fitted import Fitted
-from depth_tracker_ros.tracking.learned.identity import LIFELONG
-from depth_tracker_ros.tracking.learned.signature import Signature
-from depth_tracker_ros.tracking.learned.track import COASTING
-from depth_tracker_ros.tracking.learned.tracker import LearnedTracker
-from depth_tracker_ros.tracking.learned.window import MASK_CELLS
+from depth_tracker_ros import Settings, State
 from depth_tracker_ros.tracking.odometry import Odometry
+from depth_tracker_ros.tracking.sparse.association import Pairs, pair_odds, pairs_in_gate
+from depth_tracker_ros.tracking.sparse.belief import CANDIDATE
+from depth_tracker_ros.tracking.sparse.confidence import features
+from depth_tracker_ros.tracking.sparse.detection import Detection
+from depth_tracker_ros.tracking.sparse.fitted import Fitted
+from depth_tracker_ros.tracking.sparse.identity import LIFELONG, settle
+from depth_tracker_ros.tracking.sparse.signature import Signature
+from depth_tracker_ros.tracking.sparse.target import Target
+from depth_tracker_ros.tracking.sparse.track import COASTING
+from depth_tracker_ros.tracking.sparse.tracker import SparseTracker
+from depth_tracker_ros.tracking.sparse.window import MASK_CELLS
 from depth_tracker_ros.tracking.view import View
 
 from .closeups import CloseUp
@@ -27,12 +30,21 @@ from .crowds import Crowd
 from .figures import PARTS, People
 from .film import Film, Shot, Subject, random_intervals
 from .things import log_uniform
-from .truth import sampled, truth_of
+from .truth import Truth, sampled, truth_of
 
+# Of each kind of film: its share, and its length in seconds and at most in frames.
+FILMS = {
+    "close": (0.6, 7, 90),
+    "fixture": (0.05, 7, 80),
+    "brief": (0.13, 7, 80),
+    "long": (0.22, 35, 450),
+}
 ORACLE_ODDS = 1e3
 PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
 PLAIN, FEWEST_PIXELS, FIRST_FRAMES = 0.7, 12, 6  # what a target must show, and how soon
 SIGNATURE_PERIOD, SIGNATURES_APART = 0.7, 3.0  # s
+CONFIDENCE_PERIOD = 0.2  # s
+MOST_TARGETS = 4  # of a camera that follows nobody
 
 
 class Weighing(NamedTuple):
@@ -50,9 +62,10 @@ class Record:
     things: list[tuple] = field(default_factory=list)
     # Of each new track: is it a person, its context, and its sources' densities and truth.
     emergences: list[tuple] = field(default_factory=list)
+    confidences: list[tuple] = field(default_factory=list)  # a track's features, and if it is right
 
 
-class Supervised(LearnedTracker):
+class Supervised(SparseTracker):
     """Until there are odds for pairs, it is told the truth."""
 
     shot: Shot
@@ -60,6 +73,18 @@ class Supervised(LearnedTracker):
     def __init__(self, film: Film, models: Fitted, record: Record) -> None:
         super().__init__(Settings().with_values({"identity.confirm_after": 0}), models)
         self._film, self._record = film, record
+        self.chosen: dict[Target, Subject] = {}
+
+    def choose(self, view: View, truth: Truth) -> Target:
+        target = self.add(view, truth.visible_box)
+        self.chosen[target] = truth.subject
+        for track in self.population.tracks:
+            self.subject_of(track.found)
+        return target
+
+    def remove(self, target: Target) -> None:
+        super().remove(target)
+        del self.chosen[target]
 
     def subject_of(self, found: Detection) -> Subject | None:
         if not hasattr(found, "subject"):
@@ -99,7 +124,7 @@ class Supervised(LearnedTracker):
 
     def _odds(self, detections: Sequence[Detection]) -> np.ndarray:
         tracks = self.population.tracks
-        pairs = pairs_in_gate(tracks, detections)
+        pairs = pairs_in_gate(tracks, detections, self.population.clutter)
         subjects = [self.subject_of(found) for found in detections]
         held = [self.subject_of(track.found) for track in tracks]
         self._held = {
@@ -118,66 +143,76 @@ class Supervised(LearnedTracker):
         odds[tuple(pairs.indices.T)] = ORACLE_ODDS * is_true
         return odds
 
+    def _settle(self, view: View) -> None:
+        """Each target as if it were the only one, so that one film teaches about several."""
+        for target, subject in self.chosen.items():
+            settle([identity := target.identity], view.elapsed)
+            for track, probability in identity.probabilities.items():
+                is_due = self._film.rng.random() < view.elapsed / CONFIDENCE_PERIOD
+                if track.is_seen and probability >= CANDIDATE and is_due:
+                    row = features(identity, track, self.population.clutter)
+                    self._record.confidences.append((row, self.subject_of(track.found) == subject))
+
 
 def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitted) -> Record:
     cv2.setNumThreads(1)
     rng, record = np.random.default_rng(seed), Record()
     while frames > 0:
-        luck, rate = (
-            rng.random(),
-            log_uniform(rng, 7, 30) if rng.random() < 0.9 else rng.choice([4, 60]),
-        )
-        film = CloseUp(rng, people) if luck < 0.6 else Crowd(rng, people, is_brief=luck < 0.85)
-        count = min(round(rate * (7 if luck < 0.85 else 25)), 80 if luck < 0.85 else 300)
-        subject = film.subjects[0]
-        if 0.6 < luck < 0.66:
-            subject = film.subjects[rng.integers(len(film.subjects))]
-        frames -= _run(
-            film, subject, random_intervals(rng, count, rate, gaps=0.04 / rate), models, record
-        )
+        kind = rng.choice(list(FILMS), p=[share for share, *_ in FILMS.values()])
+        rate = log_uniform(rng, 7, 30) if rng.random() < 0.9 else rng.choice([4, 60])
+        film = CloseUp(rng, people) if kind == "close" else Crowd(rng, people, kind != "long")
+        subjects = [rng.choice(len(film.subjects))] if kind == "fixture" else [0]
+        if kind in ("brief", "long") and film.mount != "cart":
+            subjects = range(min(len(film.walkers), MOST_TARGETS))
+        _, seconds, most = FILMS[kind]
+        intervals = random_intervals(rng, min(round(rate * seconds), most), rate, 0.03 / rate)
+        frames -= _run(film, [film.subjects[i] for i in subjects], intervals, models, record)
     return record
 
 
 def _run(
-    film: Film, subject: Subject, intervals: list[float], models: Fitted, record: Record
+    film: Film, subjects: list[Subject], intervals: list[float], models: Fitted, record: Record
 ) -> int:
-    """Returns the number of frames that it took."""
-    tracker, signatures, boxes, missed = (
-        Supervised(film, models, record),
-        Signatures(film),
-        [],
-        PATIENCE,
-    )
+    """Each subject is chosen once it is plain, and again after a loss. Returns the frames."""
+    tracker, signatures = Supervised(film, models, record), Signatures(film)
+    missed, boxes, view = dict.fromkeys(subjects, PATIENCE), [], None
     for count, (shot, elapsed) in enumerate(zip(film.shots(intervals), intervals, strict=True), 1):
-        tracker.shot = shot
-        if count == 1:
+        if not view:
             odometry = Odometry(shot.frame)
-            view = View(shot.frame, odometry)
         else:
             odometry.advance(shot.frame, elapsed, boxes)
-            view = View(shot.frame, odometry, elapsed, view)
-        if target := tracker.targets.get(""):
-            was_believed = target.is_believed
-            outcome = tracker.step(view, {"": []})[""]
-            boxes = [] if outcome.reason else [outcome.match.box]
+        tracker.shot, view = shot, View(shot.frame, odometry, elapsed, view)
+        if tracker.chosen:
+            stale = {target for target in tracker.chosen if not target.belief.track}
+            outcomes = tracker.step(view, dict.fromkeys(tracker.chosen, ()))
+            boxes = [outcome.match.box for outcome in outcomes if outcome.state is not State.LOST]
             tracker.note_emergences(view)
-            remembered = tracker.subject_of(target.track.found)
-            signatures.note(tracker, remembered, is_stale=not was_believed)
+            first = next(iter(tracker.chosen))
+            signatures.note(tracker, first, is_stale=first in stale)
         elif count > FIRST_FRAMES:
             break
-        is_followed = bool(boxes) and tracker.subject_of(target.track.found) == subject
-        truth = None if is_followed else truth_of(film, shot, subject)
-        is_plain = truth and truth.shown > PLAIN and min(truth.box.w, truth.box.h) > FEWEST_PIXELS
-        missed = 0 if is_followed else missed + elapsed * bool(is_plain)
-        if missed >= PATIENCE and is_plain:
-            if target:
-                tracker.remove("")
-            tracker.add(view, truth.visible_box, "")
-            tracker.subject_of(tracker.targets[""].track.found)
-            missed = 0
+        targets = {subject: target for target, subject in tracker.chosen.items()}
+        for subject in subjects:
+            track = subject in targets and targets[subject].belief.track
+            if track and tracker.subject_of(track.found) == subject:
+                missed[subject] = 0
+            elif _is_plain(truth := truth_of(film, shot, subject)):
+                missed[subject] += elapsed
+                if missed[subject] >= PATIENCE:
+                    if subject in targets:
+                        tracker.remove(targets[subject])
+                    target = tracker.choose(view, truth)
+                    if tracker.subject_of(target.belief.track.found) == subject:
+                        missed[subject] = 0
+                    else:  # the box was taken to mean something else, which teaches nothing here
+                        tracker.remove(target)
     record.people += signatures.pairs_of_people()
     record.things += signatures.things
     return count
+
+
+def _is_plain(truth: Truth | None) -> bool:
+    return bool(truth and truth.shown > PLAIN and min(truth.box.w, truth.box.h) > FEWEST_PIXELS)
 
 
 class Signatures:
@@ -188,9 +223,10 @@ class Signatures:
         self._lifelong: dict[Subject, Signature] = {}
         self._moments: list[tuple[float, Subject, tuple, tuple]] = []
 
-    def note(self, tracker: Supervised, chosen: Subject | None, is_stale: bool) -> None:
+    def note(self, tracker: Supervised, target: Target, is_stale: bool) -> None:
         """The target thing counts only where it was in doubt, and so was not just learned."""
-        target = tracker.targets[""]
+        own = target.identity.last_followed
+        chosen = tracker.subject_of(own.found)
         for track in (track for track in tracker.population.tracks if track.is_seen):
             subject, view = tracker.subject_of(track.found), track.view
             is_due = self._rng.random() < view.elapsed / SIGNATURE_PERIOD * (
@@ -203,8 +239,8 @@ class Signatures:
                     self._moments.append(
                         (view.time, subject, lifelong.summary, track.signature.summary)
                     )
-            is_in_doubt = is_stale or track is not target.track
-            is_alike = not track.is_person and track.family is target.track.family
+            is_in_doubt = is_stale or track is not own
+            is_alike = not track.is_person and track.family is own.family
             if (
                 chosen
                 and is_alike

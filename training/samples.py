@@ -15,12 +15,12 @@ import cv2
 import numpy as np
 
 from depth_tracker_ros import Box, Settings
-from depth_tracker_ros.tracking.learned import memory, network
-from depth_tracker_ros.tracking.learned.look import Look, surface_of, top_of
-from depth_tracker_ros.tracking.learned.memory import Memory
-from depth_tracker_ros.tracking.learned.network import SCALARS, SURVEY_CELLS, TRAITS, Network
-from depth_tracker_ros.tracking.learned.proposals import best_apart, standing_out, survey
-from depth_tracker_ros.tracking.learned.window import (
+from depth_tracker_ros.tracking.sparse import memory, network
+from depth_tracker_ros.tracking.sparse.look import Look, surface_of, top_of
+from depth_tracker_ros.tracking.sparse.memory import Memory
+from depth_tracker_ros.tracking.sparse.network import SCALARS, SURVEY_CELLS, TRAITS, Network
+from depth_tracker_ros.tracking.sparse.proposals import best_apart, standing_out, survey
+from depth_tracker_ros.tracking.sparse.window import (
     CELLS,
     HEAD,
     MASK_CELLS,

@@ -10,7 +10,7 @@ import numpy as np
 
 from depth_tracker_ros import Box
 from depth_tracker_ros.core.frame import on_grid
-from depth_tracker_ros.tracking.learned.window import Place, Size
+from depth_tracker_ros.tracking.sparse.window import Place, Size
 
 from .film import Film, Shot, Subject
 from .meshes import draw

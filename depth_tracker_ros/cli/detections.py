@@ -1,4 +1,4 @@
-"""`--detections`: a bag's boxes reach the session as they reached the node, by their times."""
+"""`--detections` and `--beacon`: messages reach the session as they reached the node, by time."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ..core.errors import FrameError, SourceError
 from ..core.settings import Settings
 from ..core.transforms import TransformTree
 from ..core.units import SECOND
+from ..messages.beacon import BEACON, decode_beacon
 from ..messages.depth import CAMERA_INFO
 from ..messages.detections import ARRAYS, DETECTION, decode_detections
 from ..pipeline.session import Session
@@ -19,21 +20,27 @@ if TYPE_CHECKING:
     from ..sources.bags.records import Record, Topic
 
 
-class DetectorReplay:
+class SideReplay:
     """An array is taken as `~/candidates`, and a single box as `~/target`."""
 
-    def __init__(self, source: Source, topic: str, settings: Settings) -> None:
+    def __init__(
+        self, source: Source, boxes: str | None, tag: str | None, settings: Settings
+    ) -> None:
         if not source.topic:
-            raise SourceError(f"a {source.kind} has no topics; --detections is for a bag")
+            option = "--detections" if boxes else "--beacon"
+            raise SourceError(f"a {source.kind} has no topics; {option} is for a bag")
         from ..sources.bags.source import BagSource  # it needs packages that a folder does not
 
         assert isinstance(source, BagSource)
         self._source = source
-        self._boxes = self._find(topic, "--detections", DETECTION, *ARRAYS)
+        self._boxes = [self._find(boxes, "--detections", DETECTION, *ARRAYS)] if boxes else []
+        self._tags = [self._find(tag, "--beacon", BEACON)] if tag else []
         self._infos: list[Topic] = []
-        if name := settings.detector.camera_info_topic:
+        if boxes and (name := settings.detector.camera_info_topic):
             self._infos.append(self._find(name, "detector.camera_info_topic", CAMERA_INFO))
-        self.starts_tracks = self._boxes.type == DETECTION or bool(settings.detector.classes)
+        self.starts_tracks = any(
+            t.type == DETECTION or settings.detector.classes for t in self._boxes
+        )
 
     def recording(self, session: Session) -> Iterator[Entry | TfEntry]:
         from ..sources.bags.types import deserialise
@@ -55,7 +62,12 @@ class DetectorReplay:
                 ) from None
             session.offer(decode_detections(message, info), tf, record.time / SECOND)
 
-        listeners = {self._boxes: on_boxes} | dict.fromkeys(self._infos, on_info)
+        def on_tag(record: Record) -> None:
+            with suppress(FrameError):  # a damaged one is as good as silence
+                session.offer(decode_beacon(deserialise(record)), tf, record.time / SECOND)
+
+        listeners = dict.fromkeys(self._boxes, on_boxes) | dict.fromkeys(self._infos, on_info)
+        listeners |= dict.fromkeys(self._tags, on_tag)
         for item in self._source.recording_with(listeners):
             for transform in item.transforms if isinstance(item, TfEntry) else ():
                 tf.add(transform)

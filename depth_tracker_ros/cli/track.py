@@ -23,7 +23,7 @@ from ..pipeline.timeline import Event
 from ..sources import DamageError, Entry, Source
 from ..sources.placing import place, tap_transforms
 from ..sources.source import between
-from .detections import DetectorReplay
+from .detections import SideReplay
 from .options import (
     PATH,
     config_files,
@@ -54,6 +54,7 @@ from .terminal import print_facts, progress
 @click.option("--region", metavar="X,Y,W,H", help="Where --nearest looks, in shares of the image.")
 @click.option("--band", metavar="NEAR,FAR", help="Metres between which --nearest looks.")
 @click.option("--detections", metavar="TOPIC", help="A detector's boxes in the bag.")
+@click.option("--beacon", metavar="TOPIC", help="Positions of the target's radio tag in the bag.")
 @span_options
 @click.option("--csv", type=PATH, metavar="FILE", help="Write a row for every target and frame.")
 @click.option("--video", type=PATH, metavar="FILE", help="Write an overlay: .webm or .mp4.")
@@ -78,6 +79,7 @@ def track(
     settings: Settings,
     boxes: tuple[str, ...],
     detections: str | None,
+    beacon: str | None,
     start: float,
     end: float,
     csv: Path | None,
@@ -90,10 +92,10 @@ def track(
 ) -> None:
     """Follow objects through SOURCE: a bag, a folder, or a scene such as demo."""
     settings = _with_options(settings, box=next(iter(boxes), None), **target)
-    replay = DetectorReplay(source, detections, settings) if detections else None
+    replay = SideReplay(source, detections, beacon, settings) if detections or beacon else None
     if not (replay and replay.starts_tracks):
         settings = _with_target(settings, source, start)
-    history = settings.input.history if replay else 0  # else no box comes late
+    history = settings.input.history if replay else 0  # else nothing comes late
     reading = {"input.depth_scale": source.stated_scale, "input.history": history}
     session = Session(settings.with_values(reading))
     for text in boxes[1:]:

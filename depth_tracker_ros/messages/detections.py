@@ -13,6 +13,7 @@ from .header import seconds
 
 DETECTION, DETECTION_ARRAY = "vision_msgs/msg/Detection2D", "vision_msgs/msg/Detection2DArray"
 ARRAYS = DETECTION_ARRAY, "yolo_msgs/msg/DetectionArray", "ultralytics_ros/msg/YoloResult"
+UNKNOWN = "-1"  # as an id
 
 
 def decode_detections(message: Any, info: Any | None) -> Detections:
@@ -24,8 +25,7 @@ def decode_detections(message: Any, info: Any | None) -> Detections:
     headers = [part.header for part in parts if hasattr(part, "header")]
     names = Counter(box.id for box in boxes)
     return Detections(
-        # An id that is shared, or only counts the boxes, does not name a thing.
-        tuple(_box(box, names[box.id] == 1 and box.id != str(i)) for i, box in enumerate(boxes)),
+        tuple(_box(box, index, is_shared=names[box.id] > 1) for index, box in enumerate(boxes)),
         stamp=next(filter(None, (seconds(header.stamp) for header in headers)), 0.0),
         frame_id=next(filter(None, (header.frame_id for header in headers)), "").lstrip("/"),
         camera=decode_camera(info) if info else None,
@@ -34,7 +34,7 @@ def decode_detections(message: Any, info: Any | None) -> Detections:
     )
 
 
-def _box(message: Any, has_name: bool) -> Detection:
+def _box(message: Any, index: int, is_shared: bool) -> Detection:
     bbox = message.bbox
     if hasattr(message, "class_name"):
         width, height = bbox.size.x, bbox.size.y
@@ -47,5 +47,6 @@ def _box(message: Any, has_name: bool) -> Detection:
         cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
         width, height = width * cos + height * sin, width * sin + height * cos
     box = Box.around(bbox.center.position.x, bbox.center.position.y, width, height)
-    name = message.id if has_name and message.id != class_id else ""
-    return Detection(box, class_id, score or 1.0, name)  # zero is a score that was not filled in
+    name = "" if is_shared or message.id == UNKNOWN else message.id
+    score = score or 1.0  # zero is a score that was not filled in
+    return Detection(box, class_id, score, name, is_doubtful=name in (str(index), class_id))

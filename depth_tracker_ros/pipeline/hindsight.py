@@ -1,19 +1,21 @@
-"""One track's last moments, which a detector's late box is compared with. No frame is run again."""
+"""One track's last moments, which late boxes and fixes are compared with. No frame is run again."""
 
 from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.beacon import Beacon
 from ..core.box import OUTWARDS, Box
+from ..core.detections import Candidate
 from ..core.frame import DepthFrame
 from ..core.result import State
-from ..tracking.protocol import Hint, Match, Outcome
-from ..tracking.surface import surface_depth
+from ..tracking.protocol import Fix, Hint, Match, Outcome, Verdict
 from ..tracking.view import View
 
 MOMENTS = 150  # frames
@@ -36,7 +38,7 @@ class _Moment(NamedTuple):
 class Hindsight:
     def __init__(self) -> None:
         self._moments: deque[_Moment] = deque(maxlen=MOMENTS)
-        self._hints: list[tuple[float, Hint]] = []  # each with the time at which it came
+        self._hints: list[tuple[float, Hint | Fix]] = []  # each with the time at which it came
         self._count, self._corrected_at = 0, 0.0
         self._mean, self._variance = np.zeros(4), np.full(4, USUAL_SCATTER**2)
         self._offsets = np.zeros(4)  # in sides, outwards
@@ -44,7 +46,7 @@ class Hindsight:
     def note(self, view: View, outcome: Outcome) -> Outcome:
         """Remember the outcome, and return it with its box as the detector would draw it."""
         state, match = outcome.state, outcome.match
-        is_clear = state is State.TRACKING
+        self._view, is_clear = view, state is State.TRACKING
         box = match.box.intersection(view.frame.bounds) if match and is_clear else None
         self._moments.append(_Moment(view.frame.stamp, view.time, view.pose, box))
         if match and state is not State.LOST and self._count:
@@ -68,13 +70,21 @@ class Hindsight:
         noise = SIGNIFICANT**2 * self._variance / self._count
         self._offsets = self._mean * (1 - noise / np.maximum(self._mean**2, noise + 1e-12))
 
-    def hint(self, frame: DepthFrame, box: Box, is_vouched: bool) -> None:
-        if (moment := self._moment(frame)) and (depth := surface_depth(frame, box)):
-            seen = frame.lens.back_project(np.array([box.centre]) - 0.5, np.array([depth]))[0]
-            point = (moment.pose[:3] @ (*seen, 1)).tolist()
-            self._hints.append((self._moments[-1].time, Hint(box, point, moment.time, is_vouched)))
+    def hint(self, frame: DepthFrame, verdicts: Mapping[Candidate, Verdict]) -> None:
+        if verdicts and (moment := self._moment(frame)):
+            view = self._view.earlier(frame, moment.pose, moment.time)
+            for candidate, verdict in verdicts.items():
+                point = (moment.pose[:3] @ (*candidate.position, 1)).tolist()
+                self._hints.append((self._view.time, Hint(view, candidate.box, point, verdict)))
 
-    def hints(self, time: float) -> list[Hint]:
+    def locate(self, frame: DepthFrame, beacon: Beacon) -> None:
+        """The target's tag was there, in that image's optical frame."""
+        if moment := self._moment(frame):
+            turn, point = moment.pose[:3, :3], moment.pose[:3] @ (*beacon.position, 1)
+            fix = Fix(moment.time, point, turn @ beacon.covariance @ turn.T)
+            self._hints.append((self._view.time, fix))
+
+    def hints(self, time: float) -> list[Hint | Fix]:
         """Those that still hold at a view's time."""
         self._hints = [(came, hint) for came, hint in self._hints if time - came <= HINT_LIFE]
         return [hint for _, hint in self._hints]

@@ -67,6 +67,11 @@ class History:
             )
         return frames[index:]
 
+    def nearest(self, stamp: float) -> tuple[DepthFrame, float]:
+        """That first frame alone, with its camera's stamp."""
+        index = -len(self.since(stamp))
+        return self._frames[index], self._stamps[index]
+
     def boxes_on(self, frame: DepthFrame) -> dict[str, Box]:
         """By track id."""
         return self._boxes.get(frame, {})

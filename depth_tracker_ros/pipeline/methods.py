@@ -12,8 +12,8 @@ from ..baselines.mean_shift import MeanShift
 from ..baselines.mkt import Mkt
 from ..baselines.struck import Struck
 from ..baselines.svt import Svt
+from ..core.errors import SettingError
 from ..core.settings import Settings
-from ..tracking.learned.tracker import LearnedTracker
 from ..tracking.machine import Separately
 from ..tracking.paper import PaperTracker
 from ..tracking.protocol import Follower, Method, Recovery
@@ -21,9 +21,8 @@ from ..tracking.recovery.tld import TldDetector
 from ..tracking.recovery.window import WiderWindow
 from ..tracking.sparse.tracker import SparseTracker
 
-METHODS: dict[str, type[Method] | type[SparseTracker] | type[LearnedTracker]] = {
+METHODS: dict[str, type[Method] | type[SparseTracker]] = {
     "sparse": SparseTracker,
-    "sparse_learned": LearnedTracker,
     "sparse_paper": PaperTracker,
     "ipca": Ipca,
     "dikt": Dikt,
@@ -44,10 +43,16 @@ RECOVERIES: dict[str, type[Recovery] | None] = {
 }
 
 
+def method_of(settings: Settings) -> type[Method] | type[SparseTracker]:
+    if settings.method.lower() not in METHODS:
+        raise SettingError(
+            f"method cannot be {settings.method!r}; give one of {', '.join(METHODS)}"
+        )
+    return METHODS[settings.method.lower()]
+
+
 def follower(settings: Settings) -> Follower:
-    method, recovery = METHODS[settings.method.lower()], RECOVERIES[settings.recovery]
+    method, recovery = method_of(settings), RECOVERIES[settings.recovery]
     if issubclass(method, SparseTracker):
-        return SparseTracker(recovery, settings)
-    if issubclass(method, LearnedTracker):
-        return LearnedTracker(settings)
+        return SparseTracker(settings)
     return Separately(method, recovery, settings)

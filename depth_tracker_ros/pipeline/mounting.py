@@ -33,7 +33,7 @@ class MountCheck:
         if self._wait > 0:
             return
         self._wait = PERIOD
-        cells = Cells(frame, frame.bounds)
+        cells = Cells(frame)
 
         def floor(up: np.ndarray, tolerance: float) -> np.ndarray | None:
             return find_floor(cells.depth, cells.rays, up, tolerance)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..core.beacon import Beacon
 from ..core.box import Box
 from ..core.detections import Detections
 from ..core.errors import FrameError, TargetError
@@ -18,12 +19,14 @@ from ..core.settings import Settings
 from ..core.transforms import TransformTree
 from ..selection import Finder, object_at
 from .detector import Detector
+from .first_box import check_area
 from .history import History
+from .late import LateMessages, Waiting
 from .mounting import MountCheck
 from .readings import UnitCheck, refuse_raw_disparity
 from .roster import Role, Roster
 from .timeline import USUAL_PERIOD, Event, Tick, Timeline
-from .tracker import NO_TARGET, check_area
+from .tracker import NO_TARGET
 
 PENDING = "the target is pending: it starts when its frame arrives"
 REPEATED = "the camera repeats one image under one stamp; restart its driver"
@@ -56,14 +59,14 @@ class Session:
         self._history = History()
         self._roster = Roster(settings, ids or itertools.count(1), self._history)
         self._detector = Detector(self._roster, self._history)
-        self._finder = Finder(settings.target)
+        self._late, self._finder = LateMessages(self._history), Finder(settings)
         self._timeline = Timeline()
         self._unit, self._mount = UnitCheck(), MountCheck()
         self.tick = Tick(Event.NEXT, USUAL_PERIOD)  # of the newest frame
         self.tf_fault = ""  # likewise
         self.knows_up = False  # likewise
         self.camera_pose: np.ndarray | None = None  # likewise, if the estimate is in the world
-        self.refusals: list[str] = []  # likewise: why a detector's boxes were not used
+        self.refusals: list[str] = []  # likewise: why a box or a tag's position was not used
         self._scene_fault = ""  # likewise: why its unit cannot be right, whatever is followed
         self._arrival = 0.0  # s, of the newest frame that was tracked
         self._origin: DepthFrame | None = None  # where the configured target started
@@ -97,7 +100,7 @@ class Session:
     @property
     def pose_jumps(self) -> int:
         """Since there have been tracks."""
-        return self._roster.pose_jumps
+        return self._roster.targets.pose_jumps
 
     def process(
         self,
@@ -118,7 +121,7 @@ class Session:
         if not self._is_new(frame, frame_id, arrival):
             return self.result
         self._arrival = arrival or 0.0
-        self._hear_detector(arrival)
+        self._hear(arrival)
 
         self._scene_fault = self._unit.fault(frame, is_stated=bool(self.settings.input.depth_scale))
         tidy = self._tidied(frame, frame_id)
@@ -136,7 +139,7 @@ class Session:
         except TargetError as error:
             self._roster.idle_reason = str(error)
             raise
-        self._hear_detector(arrival)  # of this very frame
+        self._hear(arrival)  # of this very frame
         return self.result
 
     def results_after(self, silence: float, reason: str) -> list[Result]:
@@ -178,24 +181,27 @@ class Session:
         """End every track."""
         self._pending.clear()
         self._configured_is_due = False
-        self._detector.forget()
+        self._forget_messages()
         self._roster.clear(NO_TARGET)
 
     def offer(
-        self, message: Detections, tf: TransformTree | None = None, arrival: float | None = None
+        self,
+        message: Detections | Beacon,
+        tf: TransformTree | None = None,
+        arrival: float | None = None,
     ) -> None:
-        """A detector's boxes, which are weighed before the first frame that arrives after them."""
-        self._detector.offer(message, tf or TransformTree(), arrival)
+        """A detector's boxes or a tag's position, weighed before the next frame to arrive."""
+        self._late.waiting.append(Waiting(message, tf or TransformTree(), arrival))
 
     def pause(self) -> None:
         """Frames stop for a while, so a box that comes now must wait for a fresh one."""
         self._history.clear()
-        self._detector.forget()
+        self._forget_messages()
 
     def apply(self, settings: Settings) -> None:
         """Take over the settings that may change while a track runs."""
         self._roster.apply(settings)
-        self._finder.settings = settings.target
+        self._finder.settings = settings
         self.settings = settings
 
     def _is_new(self, frame: DepthFrame, frame_id: str, arrival: float | None) -> bool:
@@ -243,10 +249,27 @@ class Session:
         time = self._timeline.time
         return frame if time == frame.stamp else replace(frame, stamp=time)
 
-    def _hear_detector(self, arrival: float | None) -> None:
-        self.refusals += self._detector.work(self._timeline.frame_id, arrival)
+    def _hear(self, arrival: float | None) -> None:
+        for message, tf, _ in self._late.due(arrival, self.settings.input.history):
+            try:
+                if isinstance(message, Beacon):
+                    self._locate(message, tf)
+                else:
+                    self._detector.weigh(message, self._timeline.frame_id, tf)
+            except TargetError as error:
+                what = "the tag's position" if isinstance(message, Beacon) else "a box"
+                self.refusals.append(f"{what} was refused: {error}")
         if self.refusals:
             self._roster.idle_reason = self.refusals[-1]
+
+    def _locate(self, beacon: Beacon, tf: TransformTree) -> None:
+        if primary := self._roster.primary:
+            frame, stamp = self._history.nearest(beacon.stamp)
+            primary.hindsight.locate(frame, beacon.seen_from(self._timeline.frame_id, stamp, tf))
+
+    def _forget_messages(self) -> None:
+        self._late.waiting.clear()
+        self._detector.forget()
 
     def _choose_targets(self, frame: DepthFrame, tidy: DepthFrame) -> None:
         if self._configured_is_due and not self._origin and frame.has_readings:
@@ -276,7 +299,7 @@ class Session:
             self.set_point(*target.point)
 
     def _start_found(self, frame: DepthFrame) -> None:
-        for box in self._finder.look(frame, list(self._roster.boxes.values())):
+        for box in self._finder.look(frame, list(self._roster.targets.boxes.values())):
             if self._roster.has_room:
                 with contextlib.suppress(TargetError):  # nobody asked for this box, so look again
                     self._roster.start([frame], box, Role.AUTOMATIC)
@@ -299,15 +322,16 @@ class Session:
         frames = self._history.since(order.stamp)
         if self.unit_fault and not frames[0].has_readings:
             raise TargetError(self.unit_fault)
-        track_id = self._roster.start(frames, order.locate(frames[0]), order.role)
-        return self._roster.result_of(track_id)
+        target = self._roster.start(frames, order.locate(frames[0]), order.role)
+        assert target  # only an automatic start can come to nothing
+        return target.result
 
     def _start_over(self, reason: str) -> None:
         """The old boxes would be on whatever happens to be there now."""
         self._history.clear()
         self._pending.clear()
         self._finder.reset()
-        self._detector.forget()
+        self._forget_messages()
         self._roster.clear(reason)
 
 

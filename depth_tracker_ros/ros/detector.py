@@ -1,4 +1,4 @@
-"""A detector's boxes in, with the calibration of its camera."""
+"""A detector's boxes in, with the calibration of its camera, and a radio tag's positions."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 
 from ..core.transforms import TransformTree
+from ..messages.beacon import BEACON, decode_beacon
 from ..messages.detections import ARRAYS, DETECTION, decode_detections
 from ..pipeline.session import Session
 from .interfaces import message_class
@@ -28,6 +29,8 @@ class DetectorInput:
         self._log = QuietLog(node)
         self._types = {topic: types[0] for topic, types in TYPES.items()}
         self._boxes = {topic: self._subscribe(topic) for topic in TYPES}
+        tag = node.resolve_topic_name("~/beacon")
+        self._tag = MatchedSubscription(node, message_class(BEACON), tag, self._on_tag, depth=QUEUE)
         self._info: CameraInfo | None = None
         self._infos: MatchedSubscription | None = None
         if topic := session.settings.detector.camera_info_topic:
@@ -39,6 +42,8 @@ class DetectorInput:
         self._read_info()
         for subscription in self._subscriptions:
             subscription.match()
+        for other in self._tag.types - {BEACON}:
+            self._log.warning(f"~/beacon takes {BEACON}, but is sent {other}; convert it")
         for topic in TYPES:
             if topic in self._boxes:
                 self._follow_type(topic)
@@ -51,7 +56,7 @@ class DetectorInput:
 
     @property
     def _subscriptions(self) -> list[MatchedSubscription]:
-        return [*self._boxes.values(), *filter(None, [self._infos])]
+        return [*self._boxes.values(), self._tag, *filter(None, [self._infos])]
 
     def _subscribe(self, topic: str) -> MatchedSubscription:
         name, kind = self._node.resolve_topic_name(topic), message_class(self._types[topic])
@@ -83,3 +88,6 @@ class DetectorInput:
     def _on_boxes(self, message: Any) -> None:
         self._read_info()
         self._session.offer(decode_detections(message, self._info), self._tf, time.monotonic())
+
+    def _on_tag(self, message: Any) -> None:
+        self._session.offer(decode_beacon(message), self._tf, time.monotonic())

@@ -80,7 +80,7 @@ class TrackerNode(SturdyLifecycleNode):
         except TargetError as error:
             self._log.warning(f"Refused a target: {error}")
         for refusal in session.refusals:
-            self._log.warning(f"Detector: {refusal}")
+            self._log.warning(f"Ignored an input: {refusal}")
         if session.tick.event is Event.REPEAT:
             raise FrameError(REPEATED)
         results = session.results

@@ -12,38 +12,29 @@ from .walls import find_structure
 NECK = 0.75  # a link is a neck where it is thinner than this share of the body
 BULK = 0.25  # of the fullest row or column, for another to be inside the box
 SHADOW = 0.09  # of the image; wider than the blank margin of a registered one
-FREE_IF_CLICKED, FREE_IF_FOUND = 0.4, 0.52  # least share of the outline that stands free
+FREE = 0.52  # least share of the outline that stands free
 MAX_COVERED = 0.1  # of the outline; a model should not start on half an object
 
 
 class Layout:
-    """A view's cells, turned upright. `loose` marks the readings that are on no floor or wall."""
+    """An upright view's cells. `loose` marks the readings that are on no floor or wall."""
 
     def __init__(self, view: View) -> None:
         self._cells = cells = view.cells
         # With its small holes left open, as they are often all that parts two things.
-        depth = view.frame.sample(cells.box, *cells.depth.shape[::-1])
-        is_structure = find_structure(depth, cells.rays, view.floor, view.up)
-        self._turns = 2 * view.top_end - (1 - view.upright)  # quarters, anticlockwise
-        self.focal = 1 / cells.angles[view.upright]
-        self.depth = self.upright(depth)
-        self.loose = self.upright((depth > 0) & ~is_structure)
+        depth = view.frame.sample(view.frame.bounds, *cells.depth.shape[::-1])
+        floor = None if view.ground is None else view.ground @ view.pose
+        self.focal, self.depth = view.focal[1] / cells.size[1], depth
+        self.loose = (depth > 0) & ~find_structure(depth, cells.rays, floor, view.up)
 
-    def upright(self, image: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(np.rot90(image, self._turns))
-
-    def pixels(self) -> tuple[np.ndarray, np.ndarray]:
-        """x and y of each cell's centre."""
-        rows, columns = np.indices(self._cells.depth.shape) + 0.5
-        across, down = self._cells.size
-        return self.upright(columns * across), self.upright(rows * down)
-
-    def reading_near(self, x: float, y: float, reach: float = 3) -> tuple[int, int] | None:
-        """The cell with a reading that is closest to a pixel; a click may land on a small hole."""
-        across, down = self.pixels()
-        gaps = np.where(self.depth > 0, np.hypot(across - x, down - y), np.inf)
-        is_near = gaps.min() <= reach * max(self._cells.size)
-        return divmod(int(gaps.argmin()), gaps.shape[1]) if is_near else None
+    def inside(self, region: Box) -> np.ndarray:
+        """The cells whose centres are in a box of pixels."""
+        (rows, columns), (left, top, right, bottom) = (
+            np.indices(self.depth.shape) + 0.5,
+            region.edges,
+        )
+        x, y = columns * self._cells.size[0], rows * self._cells.size[1]
+        return (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
 
     def distance(self, body: np.ndarray) -> float:
         return float(np.median(self.depth[body]))
@@ -54,23 +45,15 @@ class Layout:
         near, far = np.percentile(self.depth[body], [5, 95])
         return max(max(w, h) * self.distance(body) / self.focal, far - near)
 
-    def stands_out(self, body: np.ndarray) -> bool:
-        """Whether what can be seen of its outline is an object's.
-
-        A piece of wall runs on into another surface, or out of the image.
-        """
-        free, covered = np.hstack(self._sides_and_top(body)).mean(axis=1)
-        return free >= FREE_IF_CLICKED * (1 - covered)
-
     def stands_free(self, body: np.ndarray) -> bool:
-        """The stricter test, when nobody has pointed at it: no pillar, and no patch of floor."""
+        """Whether its outline is an object's, and no wall's, pillar's or floor's."""
         left, right, top = self._sides_and_top(body)
         free, covered = np.hstack([left, right, top]).mean(axis=1)
         near, far = np.percentile(self.depth[body], [10, 90])
         lies_flat = far - near > 1.2 * left.shape[1] * near / self.focal
         # A low camera cuts off a person's top too, but their sides are not straight.
         is_pillar = top[0].mean() < 0.5 and _is_straight(body) and _is_straight(np.fliplr(body))
-        return free >= FREE_IF_FOUND and covered <= MAX_COVERED and not (lies_flat or is_pillar)
+        return free >= FREE and covered <= MAX_COVERED and not (lies_flat or is_pillar)
 
     def _sides_and_top(self, body: np.ndarray) -> list[np.ndarray]:
         views = (np.asarray, np.fliplr, np.transpose)
@@ -81,7 +64,6 @@ class Layout:
         if top:
             end = body.any(axis=1).argmax() + max(round(top * self.focal / self.distance(body)), 1)
             body = body & (np.arange(len(body)) < end)[:, None]
-        body = np.rot90(body, -self._turns)
         (left, right), (upper, lower) = (
             np.flatnonzero(counts >= BULK * counts.max())[[0, -1]].tolist()
             for counts in (body.sum(axis=0), body.sum(axis=1))

@@ -27,7 +27,9 @@ def find_structure(
     tolerance = NOISE + ROUGHNESS * inverse**2
     random = np.random.default_rng(0)
 
-    structure = np.zeros(depth.shape, bool) if floor is None else inverse - rays @ floor < tolerance
+    structure = np.zeros(depth.shape, bool)
+    if floor is not None:  # as a plane (4,) of the optical frame
+        structure = inverse + rays @ floor[:3] / floor[3] < tolerance
     unexplained = (depth > 0) & ~structure
     for _ in range(MAX_PLANES):
         if unexplained.mean() < MIN_SHARE:

@@ -1,4 +1,4 @@
-"""The floor and other level surfaces, which join all that stands on them.
+"""The floor, over which people are measured.
 
 A plane is written as p (3,), such that p·x = 1 for its points x in the optical frame. Along the ray
 r = (x/z, y/z, 1) its inverse depth is then p·r, and the camera is 1/|p| above it.
@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 
-import cv2
 import numpy as np
 
 STRIDE = 4  # cells between the samples that the floor is fitted to
@@ -21,12 +20,6 @@ MAX_HEIGHT = 3.5  # m of the camera above it; steps in the depth of a far hall c
 BENEATH = 4.0  # samples on a plane that one beneath it outweighs: nothing is under the floor
 BENEATH_MARGINS = 3.0  # times the margin of the plane itself
 SMOOTH = 4.0  # times the noise: the most curvature of a sample that proposes a plane
-CLEARANCE = 0.04  # m above the floor that still count as floor
-CLEARANCE_GROWTH = 0.01  # and more for each m of range
-MAX_SLOPE = 0.35  # of a level surface: m of height for each m of depth
-MAX_BEND = 0.6  # of two steps in depth, their difference over their sum
-GRAZING = 1.25  # m of depth for each m across the line of sight, from which it can be told
-DEPTH_STEP = 0.004  # m of noise between neighbours at 1 m; it grows as z²
 
 
 def find_floor(
@@ -61,34 +54,6 @@ def find_floor(
         return None
     points = rays[on_plane] / inverse[on_plane, None]
     return plane if np.ptp(points, axis=0).max() > MIN_BREADTH else None
-
-
-def on_floor(depth: np.ndarray, rays: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    steepness = float(np.linalg.norm(floor))
-    sinking = _along(rays, floor / steepness) + CLEARANCE_GROWTH  # m for each m of depth
-    return depth * sinking > max(1 / steepness - CLEARANCE, 0)
-
-
-def on_level_surface(
-    depth: np.ndarray, rays: np.ndarray, up: np.ndarray, focal: float
-) -> np.ndarray:
-    """Cells through which the surface recedes steadily and neither rises nor falls."""
-    height, level = depth * _along(rays, up), np.zeros(depth.shape, bool)
-    marked = level
-    if abs(up[0]) > abs(up[1]):  # the camera is on its side
-        depth, height, marked = depth.T, height.T, level.T
-    recession, middle = depth[1:] - depth[:-1], depth[1:-1]
-    is_flat = np.abs(height[1:] - height[:-1]) < MAX_SLOPE * np.abs(recession)
-    before, after = recession[:-1], recession[1:]
-    both = np.abs(before + after)
-    is_steady = np.abs(before - after) < MAX_BEND * both  # unlike an object's edge
-    is_grazing = both > middle * (2 * GRAZING / focal + 2 * DEPTH_STEP * middle)
-    marked[1:-1] = is_flat[1:] & is_flat[:-1] & is_steady & is_grazing
-    return level
-
-
-def _along(rays: np.ndarray, direction: np.ndarray) -> np.ndarray:
-    return cv2.transform(rays, direction[None])
 
 
 def _tangent_planes(inverse: np.ndarray, rays: np.ndarray) -> np.ndarray:

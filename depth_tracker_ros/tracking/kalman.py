@@ -7,21 +7,12 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 STEADY_TIME = 0.3  # s unseen for which a velocity is kept whole
 FADING_TIME = 2.0  # s over which it is then forgotten
 ADAPTATION_TIME = 0.5  # s over which Q follows the innovations
 MAX_PROCESS_NOISE = 60.0  # m²/s³: a bouncing ball
 MANOEUVRE = 2.5  # sigmas of an innovation that Q does not explain
 MATCHING = 0.7  # share of the corrections to the velocity that are put down to Q
-STRUCK, BLOW = 25.0, 0.125  # m²/s³ of a thing that is struck, and s that the blow lasts
-DEGREES_OF_FREEDOM = 4.0  # of Student's t; real motion has heavy tails
-
-
-def surprise(squared_distance: np.ndarray) -> np.ndarray:
-    """Negative log of Student's t in 3D, less its value at 0."""
-    return (DEGREES_OF_FREEDOM + 3) / 2 * np.log1p(squared_distance / DEGREES_OF_FREEDOM)
 
 
 @dataclass(slots=True)
@@ -95,13 +86,6 @@ class KalmanFilter:
             observed = MATCHING * (Kv * innovation) ** 2 / max(self.unseen, ADAPTATION_TIME)
             axis.Q = min(kept * axis.Q + (1 - kept) * axis.least_Q + observed, MAX_PROCESS_NOISE)
         self.unseen = 0.0
-
-    def expect_manoeuvre(self) -> None:
-        """The thing is plainly not where it should be, so it has been struck or has bounced."""
-        for axis in self.axes:
-            axis.Q = max(axis.Q, STRUCK)
-            axis.Pvv += STRUCK * BLOW
-            axis.Pxx += axis.Pvv * self.unseen**2
 
     def forget_velocity(self) -> None:
         for axis in self.axes:

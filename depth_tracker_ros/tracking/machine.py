@@ -10,10 +10,11 @@ from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import State
 from ..core.settings import Settings
-from .protocol import BLACKOUT, Hint, Match, Method, Outcome, Recovery
+from .protocol import BLACKOUT, Fix, Hint, Match, Method, Outcome, Recovery, Verdict
 from .view import View
 
 SURE = 0.6  # confidence above which even a hidden target needs no search
+VOUCHING = Verdict.CONTINUED, Verdict.SAME
 
 
 class StateMachine:
@@ -23,7 +24,7 @@ class StateMachine:
         self.settings = settings
         self.state = State.TRACKING
 
-    def step(self, frame: DepthFrame, elapsed: float, hints: Sequence[Hint] = ()) -> Match | None:
+    def step(self, frame: DepthFrame, elapsed: float, vouched: Sequence[Box] = ()) -> Match | None:
         """Advance by one frame. The match is a measurement only if `state` is not lost."""
         if elapsed > BLACKOUT:
             self.state = State.LOST
@@ -32,7 +33,7 @@ class StateMachine:
 
         located = match and match.confidence > SURE
         if self.state is State.LOST and not located:
-            boxes = np.reshape([tuple(hint.box) for hint in hints if hint.is_vouched], (-1, 4))
+            boxes = np.reshape([tuple(box) for box in vouched], (-1, 4))
             if self.recovery and not len(boxes):
                 boxes = self.recovery.propose(frame)
             found = self.method.verify(frame, boxes) if len(boxes) else None
@@ -54,23 +55,25 @@ class Separately:
         self, method: type[Method], recovery: type[Recovery] | None, settings: Settings
     ) -> None:
         self._method, self._recovery, self.settings = method, recovery, settings
-        self._machines: dict[str, StateMachine] = {}
 
-    def add(self, view: View, box: Box, key: str) -> None:
+    def add(self, view: View, box: Box) -> StateMachine:
         start = view.frame, box, self.settings, np.random.default_rng(self.settings.seed)
         method = self._method(*start)
         recovery = self._recovery(*start) if self._recovery else None
-        self._machines[key] = StateMachine(method, recovery, self.settings)
+        return StateMachine(method, recovery, self.settings)
 
-    def remove(self, key: str) -> None:
-        del self._machines[key]
+    def remove(self, target: StateMachine) -> None:
+        """The others know nothing of it."""
 
-    def step(self, view: View, hints: Mapping[str, Sequence[Hint]]) -> dict[str, Outcome]:
-        outcomes = {}
-        for key, machine in self._machines.items():
+    def step(
+        self, view: View, targets: Mapping[StateMachine, Sequence[Hint | Fix]]
+    ) -> list[Outcome]:
+        outcomes = []
+        for machine, hints in targets.items():
             machine.settings = self.settings
-            match = machine.step(view.frame, view.elapsed, hints[key])
-            outcomes[key] = Outcome(machine.state, match)
+            vouched = [h.box for h in hints if isinstance(h, Hint) and h.verdict in VOUCHING]
+            match = machine.step(view.frame, view.elapsed, vouched)
+            outcomes.append(Outcome(machine.state, match))
         return outcomes
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -35,26 +36,46 @@ class Outcome(NamedTuple):
     awaits_confirmation: bool = False
 
 
-class Hint(NamedTuple):
-    """Where a detector saw something that may be a lost target."""
+class Verdict(Enum):
+    """What a detector says of the thing in a box."""
 
+    ALIKE = auto()  # it is of the target's class
+    CONTINUED = auto()  # its own tracker takes it for the target
+    SAME = auto()  # by a trusted id, it is the target,
+    OTHER = auto()  # or it is not
+
+
+class Hint(NamedTuple):
+    """A detector's box, in a past view."""
+
+    view: View
     box: Box
     point: list[float]  # in the world
-    time: float  # of the view that it was seen in
-    is_vouched: bool  # the detector says that it is the same thing
+    verdict: Verdict
 
 
-class Follower(Protocol):
-    """Follows any number of targets, each under a key."""
+class Fix(NamedTuple):
+    """Where the target's radio tag was, in the world."""
+
+    time: float  # as views count it
+    point: np.ndarray
+    covariance: np.ndarray  # (3, 3)
+
+
+T = TypeVar("T")
+
+
+class Follower(Protocol[T]):
+    """Follows any number of targets. A `T` is what it knows of one, which its caller keeps."""
 
     settings: Settings
 
-    def add(self, view: View, box: Box, key: str) -> None:
+    def add(self, view: View, box: Box) -> T:
         """On the first view, or on that of the last step."""
 
-    def remove(self, key: str) -> None: ...
+    def remove(self, target: T) -> None: ...
 
-    def step(self, view: View, hints: Mapping[str, Sequence[Hint]]) -> dict[str, Outcome]: ...
+    def step(self, view: View, targets: Mapping[T, Sequence[Hint | Fix]]) -> list[Outcome]: ...
 
 
 BLACKOUT = 0.5  # s between frames, in which things may have changed places unseen

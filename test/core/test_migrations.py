@@ -31,3 +31,16 @@ def test_the_present_name_wins_in_either_order(table):
 
 def test_other_names_pass_in_silence(table):
     assert migrate({"seed": 1, "fps": 30}) == ({"seed": 1, "fps": 30}, [])
+
+
+@pytest.mark.parametrize(
+    ("values", "is_named"),
+    [
+        ({"confidence.keep": 0.25, "confidence.regain": "0.4"}, False),
+        ({"confidence.keep": 0.5, "confidence.regain": 0.6}, True),
+        ({"confidence.keep": 0.5, "method": "ipca"}, False),
+    ],
+)
+def test_a_changed_confidence_names_what_sparse_uses_once(values, is_named):
+    kept, notes = migrate(values)
+    assert kept == values and "".join(notes).count("identity.min_probability") == is_named

@@ -110,10 +110,10 @@ def test_boxes_start_tracks_up_to_the_count_and_one_to_a_thing(count, ids):
     assert run.session.results[-1].box.iou(wall.TARGET if count == 1 else wall.OTHER) > 0.8
 
 
-@pytest.mark.parametrize("method", ["sparse", "ipca"])
-def test_boxes_correct_a_first_box_that_held_only_a_part(method):
+@pytest.mark.parametrize(("method", "repairs_it_alone"), [("sparse", True), ("ipca", False)])
+def test_boxes_correct_a_first_box_that_held_only_a_part(method, repairs_it_alone):
     settings = {"target.box": (280, 180, 80, 65), "method": method}
-    assert Run(settings).play(45).box.iou(wall.TARGET) < 0.7
+    assert (Run(settings).play(45).box.iou(wall.TARGET) > 0.7) == repairs_it_alone
     run = Run(settings)
     result = run.play(45, boxes=[person(wall.TARGET)])
     assert result.box.iou(wall.TARGET) > 0.85 and run.ids == {"1"}

@@ -60,13 +60,12 @@ def test_a_plate_is_an_object_but_no_person_or_head_and_the_finder_says_so():
         assert kind in Finder(TargetSettings(kind=kind)).waiting_for
 
 
-def test_legs_that_keep_still_are_not_enough_and_the_finder_says_so():
+def test_legs_that_keep_still_are_a_person():
     shot = Shot(
         {"target": person((0, 0, 1.1), heading=1.5, walked=0.3)}, HALL, Viewpoint((0, -0.25, 0))
     )
     finder = Finder(PERSON)
-    assert not any(map(finder.look, Scene(lambda time, seed: shot, duration=2, rate=5)))
-    assert "to move" in finder.waiting_for
+    assert any(map(finder.look, Scene(lambda time, seed: shot, duration=1, rate=5)))
 
 
 def test_someone_who_has_a_track_is_not_offered_again():

@@ -1,12 +1,14 @@
-"""Single views, for testing the tracker's parts alone."""
+"""Single views, for testing the parts of the default tracker alone."""
 
 import numpy as np
 
-from depth_tracker_ros import DepthFrame
+from depth_tracker_ros import DepthFrame, Settings
 from depth_tracker_ros.tracking.odometry import LEVEL, Odometry
-from depth_tracker_ros.tracking.sparse.extent import Extent
-from depth_tracker_ros.tracking.sparse.grid import Window
+from depth_tracker_ros.tracking.sparse import fitted
+from depth_tracker_ros.tracking.sparse.detection import Detection
+from depth_tracker_ros.tracking.sparse.start import first_look
 from depth_tracker_ros.tracking.sparse.track import Track
+from depth_tracker_ros.tracking.sparse.window import Window
 from depth_tracker_ros.tracking.view import View
 
 from . import wall
@@ -18,15 +20,18 @@ def view_of(depth, before=None, elapsed=1 / 30):
     return View(frame, Odometry(frame), elapsed if before else 0.0, before)
 
 
-def body_at(view, depth):
-    """The largest at about this depth."""
-    return max((b for b in view.bodies if abs(b.place[2] - depth) < 0.05), key=lambda b: b.area)
+def window_of(depth, box=wall.TARGET, z=1.5):
+    size = tuple(np.multiply((box.w, box.h), z / wall.CAMERA.fx))
+    return Window(wall.frame(0, depth), (*box.centre, z), size)
 
 
-def window_of(box, depth=1.5):
-    return Window((*box.centre, depth), tuple(np.multiply((box.w, box.h), depth / wall.CAMERA.fx)))
+def mask_of(window, box=wall.TARGET):
+    return window.redraw(np.ones((1, 1), np.float32), box)
 
 
-def track_on(view, box=wall.TARGET, depth=1.5):
-    window = window_of(box, depth)
-    return Track(view, window, Extent(window.size), 0.6, (0.065, 0.08, 0.1))
+def detection_on(view, box=wall.TARGET):
+    return Detection(view, first_look(fitted.load().look, view.frame, box, "any"))
+
+
+def track_on(view, box=wall.TARGET, memory=None):
+    return Track(detection_on(view, box), Settings(), memory)

@@ -9,8 +9,8 @@ import pytest
 pytest.importorskip("numba")
 torch = pytest.importorskip("torch")
 
-from depth_tracker_ros.tracking.learned import fitted  # noqa: E402
-from depth_tracker_ros.tracking.learned.network import Network  # noqa: E402
+from depth_tracker_ros.tracking.sparse import fitted  # noqa: E402
+from depth_tracker_ros.tracking.sparse.network import Network  # noqa: E402
 from training import judge  # noqa: E402
 from training.figures import People  # noqa: E402
 from training.fit_networks import Trainer  # noqa: E402

@@ -18,6 +18,12 @@ class DetectorSettings(Group):
     min_score: float = setting(
         0.3, "A box with a lower score is ignored.", low=0, high=1, live=True
     )
+    trust_ids: bool = setting(
+        False,
+        "The boxes' ids name individuals. The target's id then restores it at any time, and "
+        "another id vetoes.",
+        live=True,
+    )
     camera_info_topic: str = setting(
         "", "The calibration of the detector's camera; empty if its boxes are in depth pixels."
     )

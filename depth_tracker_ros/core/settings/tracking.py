@@ -28,8 +28,12 @@ class OcclusionSettings(Group):
 class ConfidenceSettings(Group):
     prefix = "confidence."
 
-    keep: float = setting(0.25, "Below this the target is lost.", low=0.01, high=1, live=True)
-    regain: float = setting(0.4, "A lost target must reach this.", low=0.01, high=1, live=True)
+    keep: float = setting(
+        0.25, "Below this the target is lost; not for `sparse`.", low=0.01, high=1, live=True
+    )
+    regain: float = setting(
+        0.4, "A lost target must reach this; not for `sparse`.", low=0.01, high=1, live=True
+    )
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,7 @@ class IdentitySettings(Group):
 
     min_probability: float = setting(
         0.8,
-        "`sparse_learned` gives a box only if it is the target's with this probability. "
+        "`sparse` gives a box only if it is the target's with this probability. "
         "Raise it for fewer strangers, and more stops.",
         low=0.5,
         high=0.999,
@@ -46,11 +50,17 @@ class IdentitySettings(Group):
     )
     confirm_after: float = setting(
         10.0,
-        "Time unseen after which `sparse_learned` never takes a person back by depth alone; "
-        "0 is no limit.",
+        "Time unseen after which `sparse` never takes a person back by depth alone; 0 is no limit.",
         unit="s",
         low=0,
         high=3600,
+        live=True,
+    )
+    sign: str = setting(
+        "none",
+        "What a person must do for `target.nearest` to start on them, or to confirm that they "
+        "are the lost target.",
+        choices=("none", "raised_hand"),
         live=True,
     )
 
@@ -59,18 +69,14 @@ class IdentitySettings(Group):
 class SparseSettings(Group):
     prefix = "sparse."
 
-    cells: int = setting(20, "Side of the grid on which the target is seen.", low=12, high=48)
     process_noise: float = setting(
         0.6, "Least Q of the Kalman filter; more is learned.", unit="m²/s³", low=0.01, high=100
     )
-    memory: float = setting(0.6, "How fast the silhouette adapts.", unit="s", low=0.05, high=600)
     sparsity: float = setting(0.05, "λ of equation 3.", low=0.001, high=0.2)
     basis: int = setting(10, "Most PCA basis vectors.", low=0, high=64)
-    model_weight: float = setting(
-        1.0, "Weight of the sparse model in judging identity.", low=0, high=5
+    bystanders: int = setting(
+        8, "Most other people or look-alikes that are kept track of.", low=0, high=32
     )
-    bodies: bool = setting(True, "Follow a target that stands free as a whole connected body.")
-    bystanders: int = setting(8, "Most look-alikes that are kept track of.", low=0, high=32)
 
 
 @dataclass(frozen=True)

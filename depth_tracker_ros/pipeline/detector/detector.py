@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-from collections import defaultdict, deque
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
-from ...core.detections import Detection, Detections
+from ...core.detections import Candidate, Detection, Detections
 from ...core.errors import TargetError
 from ...core.frame import DepthFrame
 from ...core.result import State
 from ...core.transforms import TransformTree
-from ..history import MAX_LEAD, History
+from ...tracking.protocol import Verdict
+from ..first_box import check_area
+from ..history import History
 from ..overlap import are_joined, are_same
 from ..roster import Role, Roster
-from ..tracker import check_area
-from .acquaintance import Acquaintance
+from ..target import Target
 from .repeats import Repeats
-from .reprojection import Candidate, Reprojection
+from .reprojection import Reprojection
 
-MOST_WAITING = 1024  # messages, which wait as long as a backlog of images does
+ALIKE, CONTINUED, SAME, OTHER = Verdict
 MOST_BOXES = 64  # of one message; the best are kept
 MOST_NAMED, NAME_LENGTH = 8, 32  # classes in a reason, and characters of each
 MATCH = 0.25  # IoU
@@ -30,66 +30,29 @@ MISS = (
 )
 
 
-class _Waiting(NamedTuple):
-    message: Detections
-    tf: TransformTree
-    arrival: float | None
-
-
 class Detector:
     def __init__(self, roster: Roster, history: History) -> None:
         self._roster, self._history = roster, history
-        self._waiting: deque[_Waiting] = deque(maxlen=MOST_WAITING)
-        self._known: dict[str, Acquaintance] = defaultdict(Acquaintance)  # by track id
         self._repeats = Repeats()
-
-    def offer(self, message: Detections, tf: TransformTree, arrival: float | None) -> None:
-        self._waiting.append(_Waiting(message, tf, arrival))
 
     def forget(self) -> None:
         """Drop the boxes that have not led to anything yet."""
-        self._waiting.clear()
         self._repeats = Repeats()
 
-    def work(self, depth_frame: str, now: float | None) -> list[str]:
-        """Weigh what had come by `now` and has its frame. Returns why any box was refused."""
-        refusals, history = [], self._history
-        if not (self._waiting and history.has_reached(0) and history.since(0)[0].has_readings):
-            return []
-        for _ in range(len(self._waiting)):
-            message, tf, arrival = waiting = self._waiting.popleft()
-            age = 0.0 if now is None or arrival is None else now - arrival
-            if age < 0 or not history.has_reached(message.stamp):
-                self._waiting.append(waiting)
-            elif not self._has_missed(message.stamp, is_old=age > MAX_LEAD):
-                try:
-                    self._weigh(message, depth_frame, tf)
-                except TargetError as error:
-                    refusals.append(f"a box was refused: {error}")
-        return refusals
-
-    def _has_missed(self, stamp: float, is_old: bool) -> bool:
-        """Whether its frame never came, which is no fault of the detector's."""
-        if not stamp:
-            return is_old and bool(self._waiting)
-        is_recent = 0 <= self._history.newest_stamp - stamp <= self._roster.settings.input.history
-        return (is_old or is_recent) and not self._history.holds(stamp)
-
-    def _weigh(self, message: Detections, depth_frame: str, tf: TransformTree) -> None:
+    def weigh(self, message: Detections, depth_frame: str, tf: TransformTree) -> None:
+        """A `TargetError` says why a box was refused."""
         frames = self._history.since(message.stamp)
         candidates = self._candidates(message, frames[0], depth_frame, tf)
         self._explain_idleness(message)
         matches, strays = self._match(frames[0], candidates)
-        for track_id, candidate in matches.items():
-            if self._is_like(track_id, candidate):
-                self._meet(track_id, candidate, frames[0])
-        strays = self._hint(frames[0], strays)
+        for target, candidate in matches.items():
+            if self._is_like(target, candidate):
+                self._meet(target, candidate, frames[0])
+        strays = self._hint(frames[0], candidates, strays)
         if message.is_target:
-            self._choose_primary(frames, matches, strays)
+            self._choose_primary(frames, [*matches.values(), *strays])
         elif self._roster.settings.detector.classes:
             self._start_repeated(frames, strays)
-        for ended in self._known.keys() - {result.track_id for result in self._roster.results}:
-            del self._known[ended]
 
     def _explain_idleness(self, message: Detections) -> None:
         """A detector may call its classes by other names, or by numbers."""
@@ -130,52 +93,56 @@ class Detector:
 
     def _match(
         self, frame: DepthFrame, candidates: list[Candidate]
-    ) -> tuple[dict[str, Candidate], list[Candidate]]:
-        """The best box for each track that was seen, and the boxes that are on none."""
-        tracked, matches = self._history.boxes_on(frame), {}
-        pairs = [(c, key, c.completed_by(box)) for c in candidates for key, box in tracked.items()]
-        rest = list(candidates)
+    ) -> tuple[dict[Target, Candidate], list[Candidate]]:
+        """The best box for each target that was seen, and the boxes that are on none."""
+        tracked = {self._roster.targets[k]: box for k, box in self._history.boxes_on(frame).items()}
+        pairs = [(c, t, c.completed_by(box)) for c in candidates for t, box in tracked.items()]
         pairs.sort(key=lambda p: (not self._is_like(p[1], p[0]), -p[2].iou(tracked[p[1]])))
-        for candidate, key, box in pairs:
-            is_open = key not in matches and candidate in rest
-            if is_open and are_same(frame, box, tracked[key], MATCH):
-                matches[key] = candidate
+        matches, rest = {}, list(candidates)
+        for candidate, target, box in pairs:
+            is_open = target not in matches and candidate in rest
+            if is_open and are_same(frame, box, tracked[target], MATCH):
+                matches[target] = candidate
                 rest.remove(candidate)
         boxes = tracked.values()
         return matches, [c for c in rest if not any(are_joined(frame, c.box, b) for b in boxes)]
 
-    def _is_like(self, track_id: str, candidate: Candidate) -> bool:
-        return self._known[track_id].is_like(candidate, self._roster.settings)
+    def _is_like(self, target: Target, candidate: Candidate) -> bool:
+        return target.acquaintance.is_like(candidate, self._roster.settings)
 
-    def _meet(self, track_id: str, candidate: Candidate, frame: DepthFrame) -> None:
-        known = self._known[track_id]
-        known.meet(candidate, frame.stamp)
-        self._roster.classify(track_id, known.class_id)
-        if own := self._history.boxes_on(frame).get(track_id):
-            self._roster.correct(track_id, frame, candidate.completed_by(own))
+    def _meet(self, target: Target, candidate: Candidate, frame: DepthFrame) -> None:
+        target.meet(candidate, frame.stamp)
+        if own := self._history.boxes_on(frame).get(target.id):
+            target.hindsight.correct(frame, candidate.completed_by(own))
 
-    def _hint(self, frame: DepthFrame, strays: list[Candidate]) -> list[Candidate]:
-        """Tell each lost track of the boxes that may be on it. Returns those of no known id."""
-        unnamed, speed = list(strays), self._roster.settings.target.max_speed
-        for lost in (r.track_id for r in self._roster.results if r.state is State.LOST):
-            known, alike = self._known[lost], [c for c in strays if self._is_like(lost, c)]
-            named = (c for c in alike if c in unnamed and known.recognises(c, frame.stamp, speed))
-            if same := next(named, None):
-                known.meet(same, frame.stamp)
-                unnamed.remove(same)
-            for candidate in [same] if same else alike:
-                self._roster.hint(lost, frame, candidate.box, is_vouched=bool(same))
+    def _hint(
+        self, frame: DepthFrame, candidates: list[Candidate], strays: list[Candidate]
+    ) -> list[Candidate]:
+        """Tell targets of the boxes that bear on them. Returns the strays of no known id."""
+        unnamed, settings = list(strays), self._roster.settings
+        for target in self._roster.targets.values():
+            known, verdicts = target.acquaintance, {}
+            if settings.detector.trust_ids and known.name:
+                named = (c for c in candidates if c.detection.name)
+                verdicts = {c: SAME if c.detection.name == known.name else OTHER for c in named}
+            elif target.result.state is State.LOST:
+                alike = [c for c in strays if self._is_like(target, c)]
+                knows = partial(
+                    known.recognises, time=frame.stamp, max_speed=settings.target.max_speed
+                )
+                if same := next((c for c in alike if c in unnamed and knows(c)), None):
+                    target.meet(same, frame.stamp)
+                verdicts = {same: CONTINUED} if same else dict.fromkeys(alike, ALIKE)
+            target.hindsight.hint(frame, verdicts)
+            unnamed = [c for c in unnamed if verdicts.get(c) not in (SAME, CONTINUED)]
         return unnamed
 
-    def _choose_primary(
-        self, frames: list[DepthFrame], matches: dict[str, Candidate], strays: list[Candidate]
-    ) -> None:
-        if self._roster.lacks_primary:
-            for candidate in [*matches.values(), *strays]:
-                try:
-                    self._start(frames, candidate, Role.PRIMARY)
-                except TargetError as error:
-                    raise TargetError(f"{error}, and {MISS}") from None
+    def _choose_primary(self, frames: list[DepthFrame], candidates: list[Candidate]) -> None:
+        for candidate in candidates if self._roster.lacks_primary else ():
+            try:
+                self._start(frames, candidate, Role.PRIMARY)
+            except TargetError as error:
+                raise TargetError(f"{error}, and {MISS}") from None
 
     def _start_repeated(self, frames: list[DepthFrame], strays: list[Candidate]) -> None:
         for candidate in self._repeats.confirmed(strays, frames[0].stamp):
@@ -185,10 +152,10 @@ class Detector:
                     self._start(frames, candidate, Role.AUTOMATIC)
 
     def _start(self, frames: list[DepthFrame], candidate: Candidate, role: Role) -> None:
-        followed = {result.track_id for result in self._roster.results}
-        track_id = self._roster.start(frames, candidate.box, role)
-        if track_id and (track_id not in followed or self._is_like(track_id, candidate)):
-            self._meet(track_id, candidate, frames[0])
+        followed = set(self._roster.targets)
+        target = self._roster.start(frames, candidate.box, role)
+        if target and (target.id not in followed or self._is_like(target, candidate)):
+            self._meet(target, candidate, frames[0])
 
 
 def _has_area(detection: Detection) -> bool:

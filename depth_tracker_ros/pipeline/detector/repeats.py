@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from .reprojection import Candidate
+from ...core.detections import Candidate
 
 SIGHTINGS, LEAST_TIME = 3, 0.25  # boxes in a run, and the seconds that it must last
 MOST_MISSES, MOST_GAP = 1, 1.5  # messages in a row without it, and seconds, that a run survives

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ...core.box import Box
 from ...core.camera import Camera
-from ...core.detections import Detection, Detections
+from ...core.detections import UNCUT, Candidate, Detection, Detections
 from ...core.errors import TargetError
 from ...core.frame import DepthFrame
 from ...core.settings.detector import DetectorSettings
@@ -22,28 +22,6 @@ RANGE = 0.3, 20.0  # m from the detector's camera, within which the thing is sou
 SAMPLES = 48  # along each side of the depth pixels that may be in the box
 MIDDLE = 0.6  # of the box's sides; readings there count double
 AT_EDGE = 0.01  # of the detector's image
-UNCUT: tuple[bool, ...] = (False,) * 4  # left, top, right, bottom
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """A detection in the depth camera."""
-
-    detection: Detection
-    box: Box
-    position: tuple[float, ...]  # m, in the optical frame
-    size: float  # m, the geometric mean of its sides
-    is_cut: tuple[bool, ...] = UNCUT  # by the edge of the detector's view
-
-    def completed_by(self, other: Box) -> Box:
-        """Where the detector's view ends, the thing may go on as far as `other` does."""
-        edges = (
-            outermost(own, theirs) if is_cut else own
-            for own, theirs, is_cut, outermost in zip(
-                self.box.edges, other.edges, self.is_cut, (min, min, max, max), strict=True
-            )
-        )
-        return Box.from_edges(*edges)
 
 
 class Reprojection:

@@ -18,7 +18,7 @@ RUNNING = "none"
 ARGUMENTS = {
     **tracker.ARGUMENTS,
     **cameras.arguments_for(RUNNING, *cameras.KINECTS, *cameras.OTHERS),
-    "preset": Declaration("person", "Settings for one job."),
+    "preset": Declaration("operator", "Settings for one job."),
     "tf_namespace": Declaration("", "Where tf and tf_static are; by default in the namespace."),
     "distance": Declaration(1.5, "How far behind to stay.", unit="m", low=0.5, high=10),
     "speed": Declaration(1.0, "The most to ask of the robot.", unit="m/s", low=0.1, high=3),

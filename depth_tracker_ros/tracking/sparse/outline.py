@@ -1,59 +1,84 @@
-"""The reported box: it follows the target's extent, and leaves out what is covered."""
+"""The box of what shows of a thing, to the pixel."""
 
 from __future__ import annotations
 
 import math
 
+import cv2
 import numpy as np
 
 from ...core.box import OUTWARDS, Box
-from ..spans import profiles, trimmed_span
-from .grid import MARGIN, Grid
-from .layers import Layers
+from ..surface import noise_at
+from .look import Look
+from .spans import profiles, trimmed_span
+from .window import MASK_CELLS, PERSON
 
-TAIL = 0.04  # share of the surface that may lie beyond each edge
-SMOOTHING = 0.1  # s
-LOOSE = 0.1  # share of the target by which a first box may stand off; half of any more is given up
+SAMPLES = 128  # along a box's longer side, at most
+# What a reading adds to the mask: one at the thing's depth, and one at another.
+ON_LAYER, OFF_LAYER = 0.4, -0.4
+LAYER_MARGIN = 0.1, 0.4  # scales: of a thing, and of a person, whose limbs swing
+CORE = 0.95  # of the mask, where a reading is surely on the thing
+TAIL = 0.01  # share of the surface that may lie beyond each edge
+LIMBS, ELBOWS = 0.2, 0.1  # the same to a person's sides; and widths that are then added on each
+# Share that is kept of a first box's margin, of so many sides at most.
+KEPT, MOST_MARGIN = 0.6, 0.25
 
 
-class Outline:
-    def __init__(self, grid: Grid, first: Layers) -> None:
-        self._grid = grid
-        self.edges = self._whole = MARGIN + np.array([0.0, 0, *grid.cells])
-        self._first = self._extent(self._solid(first) + grid.inside * first.nearer)
-        slack = OUTWARDS * (self.edges - self._first)
-        excess = np.maximum(slack - LOOSE * np.tile(self._first[2:] - self._first[:2], 2), 0)
-        self._resting = self.edges - OUTWARDS * (np.minimum(slack, 0) + excess / 2)
+def visible_box(look: Look, within: Box | None = None) -> Box:
+    """The mask is coarse, so along its rim the depth decides."""
+    window, frame, z = look.window, look.window.frame, look.surface
+    x, y, w, h = cv2.boundingRect((look.mask > 0).view(np.uint8))
+    width, height = window.box.w / MASK_CELLS, window.box.h / MASK_CELLS
+    left, top = window.box.x + x * width, window.box.y + y * height
+    rough = Box(left, top, w * width, h * height).intersection(frame.bounds)
+    rough = rough.intersection(within or rough)
+    step = math.ceil(max(rough.w, rough.h, 1) / SAMPLES)  # px; whole ones, so a still box is still
+    left, top = rough.x // step * step, rough.y // step * step
+    columns, rows = math.ceil(rough.w / step) + 1, math.ceil(rough.h / step) + 1
+    region = Box(left, top, columns * step, rows * step)
 
-    def restart(self) -> None:
-        self.edges = self._resting = self._first = self._whole
+    depth, mask = (
+        frame.sample(region, columns, rows),
+        window.spread(look.mask, region, columns, rows),
+    )
+    inner = np.sort(depth[(mask > CORE) & (depth > 0)][::4])
+    near, far = inner[[len(inner) // 32, -1 - len(inner) // 32]] if len(inner) else (z, z)
+    margin = LAYER_MARGIN[window.size == PERSON] * window.scale + noise_at(z)
+    is_level = (depth > near - margin) & (depth < far + margin)
+    is_own = mask + np.where(is_level, ON_LAYER, OFF_LAYER * (depth > 0)) > 1 / 2
+    across, down = profiles(is_own.view(np.uint8))
+    (first, last), (upper, lower) = trimmed_span(across, TAIL), trimmed_span(down, TAIL)
+    if window.size == PERSON:
+        low, high = trimmed_span(across, LIMBS)
+        first, last = (
+            max(low - ELBOWS * (high - low), first),
+            min(high + ELBOWS * (high - low), last),
+        )
+    return Box(
+        left + first * step, top + upper * step, (last - first) * step, (lower - upper) * step
+    )
 
-    def fitted(self, layers: Layers, mask: np.ndarray, elapsed: float) -> np.ndarray:
-        """The whole target's next edges. Where the camera cannot tell, `mask` stands in."""
-        surface = self._solid(layers) + mask * (layers.holes | layers.nearer)
-        goal = self._resting + self._extent(surface) - self._first
-        return goal + math.exp(-elapsed / SMOOTHING) * (self.edges - goal)
 
-    def uncovered(self, edges: np.ndarray, mask: np.ndarray, covered: np.ndarray) -> np.ndarray:
-        retreat = OUTWARDS * (self._extent(mask) - self._extent(mask * ~covered))
-        return edges - OUTWARDS * np.maximum(retreat, 0)
+def top_part(box: Box, look: Look, metres: float) -> Box:
+    """The box of only so much of the top of what is in it; all of it for 0."""
+    height = metres * look.window.frame.lens.fy / look.surface
+    if not 0 < height < box.h:
+        return box
+    return visible_box(look, within=Box(box.x - box.w, box.y, 3 * box.w, height))
 
-    def box(self, edges: np.ndarray, whole: Box) -> Box:
-        pixels = np.divide((whole.w, whole.h), self._grid.cells)
-        corner = (whole.x, whole.y) + (edges[:2] - MARGIN) * pixels
-        return Box(*corner.tolist(), *(np.maximum(edges[2:] - edges[:2], 1) * pixels).tolist())
 
-    def _solid(self, layers: Layers) -> np.ndarray:
-        """Cells on the layer, less whatever runs on out of the patch, such as a holder's arm."""
-        solid = (layers.surface > 1 / 2).reshape(self._grid.shape)
-        own = solid.copy()
-        for kept, whole in (own, solid), (own.T, solid.T):
-            kept[:MARGIN] &= ~whole[0]
-            kept[-MARGIN:] &= ~whole[-1]
-        return own.ravel()
+class Framing:
+    """Later boxes are drawn much as the user drew the first: with its margins, or without legs."""
 
-    def _extent(self, surface: np.ndarray) -> np.ndarray:
-        """Edges that ignore thin outliers, and are exact for a rectangle."""
-        image = surface.reshape(self._grid.shape).astype(np.float32)
-        (left, right), (top, bottom) = (trimmed_span(passed, TAIL) for passed in profiles(image))
-        return np.array([left, top, right, bottom])
+    def __init__(self, look: Look, given: Box) -> None:
+        own, given = visible_box(look), given.intersection(look.window.frame.bounds)
+        sides = np.maximum([own.w, own.h, own.w, own.h], 1)
+        outwards = OUTWARDS * np.subtract(given.edges, own.edges) / sides
+        self._margins = KEPT * outwards.clip(0, MOST_MARGIN)  # in sides; a tight box is repaired
+        self._top = 0.0  # m
+        if look.window.size == PERSON and outwards[3] < -MOST_MARGIN / 2:
+            self._top = (given.edges[3] - own.y) * look.surface / look.window.frame.lens.fy
+
+    def box(self, look: Look) -> Box:
+        box = top_part(visible_box(look), look, self._top)
+        return Box.from_edges(*box.edges + OUTWARDS * self._margins * (box.w, box.h, box.w, box.h))

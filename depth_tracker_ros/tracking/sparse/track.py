@@ -1,116 +1,184 @@
-"""One followed thing: a target, or a bystander that must not be taken for one."""
+"""A track: one person or thing from frame to frame. Targets and bystanders have the same kind."""
 
 from __future__ import annotations
 
+import copy
 import math
-from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
-from ..bodies import Place
-from ..kalman import KalmanFilter
+from ...core.box import Box
+from ...core.settings import Settings
+from ..cells import FRAME_EDGE
+from ..kalman import FADING_TIME, KalmanFilter
 from ..view import View
-from .extent import Extent
-from .grid import Window
-from .hiding import CLIMB, HidingPlaces
-from .prior import MotionPrior
+from .detection import Detection
+from .gesture import Gesture
+from .hiding import HidingPlaces
+from .look import Look
+from .memory import Memory
+from .perceptron import squashed
+from .signature import Signature
+from .window import Window
 
-FIRST_SPEED = 0.8  # m/s, standard deviation before any motion is seen
-FAR = 12.0  # m; no measurement is taken to be noisier than one at this range
-COVER_ERROR = 3.0  # times η: how much harder a partly covered thing is to place
-SPEED_MEMORY = 2.0  # s
-AT_REST = 0.3  # m/s
-STAYS = 0.5  # chance that a thing at rest stays there while it is unseen
-STEADY_NOISE, ERRATIC_NOISE = 3.0, 20.0  # m²/s³: a walker's at most, and a struck ball's above it
-SEARCHED = 0.45, 0.45, 0.22  # most sigma, in extents: wide enough to cover an emerging target
+FIRST_SPEED = 0.8  # m/s: the standard deviation of a velocity that has not been seen yet
+RISE_AND_FALL = 0.2  # share of a person's process noise that is vertical
+COASTING = 0.42  # s for which a track that is missed is still looked for where it should be
+SIZE_MEMORY = 0.7  # s
+SIGNATURE_MEMORY = 0.4, 1.6  # s, of a thing and of a person, who takes longer to know
+CLEAR = 0.9  # share that shows in a view to know a thing by
+LESSON_PERIOD = 0.19  # s between the views that the sparse model is given
+PEOPLE = "people"  # a family
 
 
 class Track:
-    def __init__(
-        self, view: View, window: Window, extent: Extent, process_noise: float, error: Place
-    ) -> None:
-        """`error` is a measurement's sigma, as a share of the side, the side and the thickness."""
-        self.extent, self._error = extent, error
-        self.hiding: HidingPlaces | None = None
-        self.suspicion: dict[Track, float] = {}  # odds that this is really a target that is lost
-        self.behind: list[Track] = []  # those known to be in front of it
-        self.is_scenery = False  # it stood there while a lost target was seen, so it is not that
-        self.is_free = False  # whether it was last seen as a whole body
-        self.view = self.home_view = view  # now, and when it was last seen
-        self.born = view.time
-        self.home = view.point(window.place)  # where that was
-        self.company = 1.0  # 0 if nothing like it has been seen to move for some time
-        self.stays, self.top_speed = STAYS / 2, 0.0
-        self._expect(window.place)
-        Q = view.by_axis(process_noise, CLIMB * process_noise)
-        self.filter = KalmanFilter(self.home, self.R, Q, FIRST_SPEED)
+    def __init__(self, found: Detection, settings: Settings, shared: Memory | None = None) -> None:
+        """What looks like a target thing is explained by that one's model, which is `shared`."""
+        self.view, self.is_person = found.view, found.is_person
+        self.size = found.look.window.size if shared or self.is_person else found.size
+        noise = settings.sparse.process_noise
+        Q = self.view.by_axis(noise, noise * (RISE_AND_FALL if self.is_person else 1))
+        self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
+        self.born = self.looked = self._learned = self.view.time
+        self.hiding: HidingPlaces | None = None  # once it is lost
+        self.memory = shared or Memory(*found.centred(self.size), settings.sparse)
+        if not shared:
+            self.memory.headness = _headness(found.look)
+        self.gesture = Gesture()
+        self._keep(found)
+        self._last_view = self.patch.planes  # that was good enough to learn from
+        self._is_learned = not shared
+        self._speed = 0.0  # m/s, the most of late
+        self.signature = Signature(self.traits, SIGNATURE_MEMORY[self.is_person])
+
+    @property
+    def family(self) -> object:
+        """Those that could be taken for each other: all people, or all that look like one thing."""
+        return PEOPLE if self.is_person else self.memory
+
+    @property
+    def scale(self) -> float:
+        return math.sqrt(self.size[0] * self.size[1])
 
     @property
     def unseen(self) -> float:
-        return self.filter.unseen
+        """Seconds since it was last found."""
+        return self.view.time - self.found.view.time
 
     @property
-    def erratic(self) -> float:
-        """0 for a thing that keeps its course, and 1 for one that may turn up anywhere nearby."""
-        noise = max(axis.Q for axis in self.filter.axes)
-        return min(max(noise - STEADY_NOISE, 0) / ERRATIC_NOISE, 1)
+    def is_seen(self) -> bool:
+        return self.found.view is self.view
 
-    @cached_property
-    def prior(self) -> MotionPrior:
-        """For the view of the last prediction."""
-        return MotionPrior(self)
+    @property
+    def was_looked_for(self) -> bool:
+        return self.looked == self.view.time
+
+    @property
+    def traits(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of its last sighting, with their variances. A thing's say how like the memory it was."""
+        if self.is_person:
+            return self.found.traits
+        look, (_, size) = self.found.look, self.memory.clear_view
+        unlike = self.patch.misfit, *np.abs(np.log(np.divide(self.found.size, size)))
+        other_kind = max(self.memory.headness - _headness(look), 0)  # as a headrest is to a head
+        values = np.array([squashed(look.same), look.crispness, *np.sqrt(unlike), other_kind])
+        return values, np.full(len(values), max(look.shown, 1 - CLEAR) ** -4)
+
+    @property
+    def planes(self) -> np.ndarray:
+        """What the network is shown of it. A thing in doubt must look like the target, whole."""
+        is_known = self.is_person or (self._is_learned and not self.is_missed)
+        return self._last_view if is_known else self.memory.clear_view[0]
+
+    def window(self) -> Window:
+        """Where it is expected."""
+        return Window(self.view.frame, self.view.place(self.filter.position), self.size)
+
+    def sight(self) -> tuple[float, float]:
+        """Shares of that place's middle that the camera sees through, and that are covered."""
+        window = self.window()
+        depth = self.view.frame.sample(window.core.scaled(1 / 2), 5, 5, FRAME_EDGE)
+        behind = (depth[depth > 0] - window.place[2]) / self.scale
+        return np.count_nonzero(behind > 1 / 2) / 25, np.count_nonzero(behind < -1 / 3) / 25
+
+    def position_at(self, time: float) -> np.ndarray:
+        """A moment ago."""
+        return self.filter.position + np.multiply(self.filter.velocity, time - self.view.time)
+
+    def box_in(self, view: View) -> Box:
+        """Of its whole, in the image of a moment ago."""
+        (u, v, z), (w, h) = view.place(self.position_at(view.time).tolist()), self.found.size
+        box = Box.around(u, v, w * view.focal[0] / z, h * view.focal[1] / z)
+        return box.intersection(view.frame.bounds)
+
+    def is_near(self, found: Detection) -> bool:
+        return math.dist(found.point, self.filter.position) < min(self.scale, found.scale) / 3
 
     def predict(self, view: View) -> None:
-        before, self.view = self.view, view
-        if view.restarts != before.restarts:
+        if view.restarts != self.view.restarts:
             self.filter.forget_velocity()
-        self.filter.predict(view.time - before.time)
-        for axis, slip in zip(self.filter.axes, self.drift_since(before), strict=True):
-            axis.Pxx += slip**2
-        if self.hiding:
-            self.hiding.predict(view.elapsed)
-            self.hiding.weigh(view, self.extent)
-        self._expect(self.hiding.place if self.hiding else view.place(self.filter.position))
-        vars(self).pop("prior", None)
+        self.view = view
+        if not self.hiding:
+            self.filter.predict(view.elapsed)
 
-    def update(self, point: Sequence[float], eta: float) -> None:
+    def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
         elapsed = self.unseen
-        self.filter.update(point, [r * (1 + COVER_ERROR * eta) ** 2 for r in self.R])
-        self.hiding, self.home, self.home_view = None, self.filter.position, self.view
-        speed = math.hypot(*self.filter.velocity)
-        self.top_speed = max(speed, self.top_speed * math.exp(-elapsed / SPEED_MEMORY))
-        self.stays = STAYS * math.exp(-((speed / AT_REST) ** 2))
+        self.filter.update(found.point, found.variance)
+        if not self.is_person:
+            rate = -math.expm1(-self.view.elapsed / SIZE_MEMORY) * found.look.shown**4
+            (w, h), (new_w, new_h) = self.size, found.size
+            self.size = w + rate * (new_w - w), h + rate * (new_h - h)
+        self._keep(found)
+        self.signature.add(self.traits, elapsed)
+        self._speed = max(
+            math.hypot(*self.filter.velocity), self._speed * math.exp(-elapsed / FADING_TIME)
+        )
+        self._is_learned = False
+        if is_sure and self.is_person:  # a thing learns only if it is believed to be the target
+            self.learn(settings)
 
-    def miss(self) -> None:
-        self.extent.relax(self.view.elapsed)
-        place = self.view.place(self.home)
-        behind = self.view.cells.depth_at(np.array([[place]])).item() - place[2]
-        if behind > 2 * self.extent.radius(place[2]):  # the camera sees through its home
-            self.stays /= 2
+    def learn(self, settings: Settings) -> None:
+        """Equation 4: all of a clear view, the uncovered part of a partial one, or nothing."""
+        if self.patch.eta > settings.occlusion.lost:
+            return
+        self._last_view, self._is_learned = self.patch.planes, True
+        if self.view.time - self._learned >= LESSON_PERIOD:
+            self.memory.learn(self.patch)
+            self._learned = self.view.time
+        if not self.is_person and self.found.look.shown > CLEAR and self.patch.eta < 1 - CLEAR:
+            self.memory.know_by(self.patch.planes, self.size)
 
-    def sigma(self) -> list[float]:
-        """Metres from `place` to the next measurement, across the image, down it and in depth."""
-        if self.hiding:
-            extent = *self.extent.size, 2 * self.extent.radius(self.place[2])
-            return [min(self.hiding.spread[i], SEARCHED[i] * extent[i]) for i in range(3)]
-        variance = self.view.optical_variance(self.filter.innovation_variance(self.R))
-        return [math.sqrt(part) for part in variance]
+    def miss(self, rng: np.random.Generator, probability: float) -> None:
+        """No detection was its own, with this probability. Otherwise it goes on as another."""
+        self.existence *= probability
+        self.is_missed = True
+        if self.is_left_behind or self.unseen > COASTING:
+            self.hiding = HidingPlaces(
+                self.found.view, self._last_filter, self.scale, self.is_person, self._speed, rng
+            )
 
-    def drift_since(self, then: View) -> list[float]:
-        """Metres along each axis by which the odometry may have misplaced it."""
-        view = self.view
-        shift, turn = view.drift[0] - then.drift[0], view.drift[1] - then.drift[1]
-        x, y, z = (a - b for a, b in zip(self.home, view.origin, strict=True))
-        levers = math.hypot(y, z), math.hypot(x, z), math.hypot(x, y)  # a turn changes no range
-        shares = view.by_axis(1, CLIMB)
-        return [shares[i] * (shift + turn * min(levers[i], FAR)) for i in range(3)]
+    def rule_out(self, seconds: float) -> float:
+        """A search has not found it. Returns the likelihood of that."""
+        assert self.hiding
+        likelihood = self.hiding.rule_out(self.view, seconds)
+        self.existence *= likelihood / (1 - self.existence * (1 - likelihood))
+        return likelihood
 
-    def _expect(self, place: Place) -> None:
-        view, extent, (across, down, deep) = self.view, self.extent, self._error
-        self.place = place
-        thickness = 2 * extent.radius(min(place[2], FAR))
-        sigma = across * extent.side, down * extent.side, deep * thickness
-        self.R = view.world_variance([part * part for part in sigma])
-        width, height = extent.size[1 - view.upright], extent.size[view.upright]
-        self.size = view.by_axis(math.sqrt(width * thickness), height)  # m along the world's axes
+    def left_behind(self) -> Track:
+        """The other possibility: its thing went unseen, and what it is about to take is another."""
+        other = copy.copy(self)
+        other.filter, other.signature = self.filter.copy(), copy.copy(self.signature)
+        other.is_left_behind = True
+        return other
+
+    def _keep(self, found: Detection) -> None:
+        self.found, self._last_filter = found, self.filter.copy()
+        self.existence = 1.0  # the probability that no other track has taken its thing over
+        self.is_missed = self.is_left_behind = False
+        self.patch = self.memory.explain(*found.centred(self.size))
+        if self.is_person:
+            self.gesture = self.gesture.after(found.look, self.view.time, found.point)
+
+
+def _headness(look: Look) -> float:
+    return (1 + math.tanh(look.head / 4)) / 2

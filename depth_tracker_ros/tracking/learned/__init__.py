@@ -1,1 +1,0 @@
-"""The default method: a learned measurement, and identity as a probability."""

@@ -1,0 +1,100 @@
+"""Which detection is which track's: one fitted function gives the odds of every pair."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .clutter import Clutter
+from .detection import Detection
+from .perceptron import MOST_LOG_ODDS, log_time, perceptron, squashed
+from .track import Track
+
+GATE_SCALES, GATE_SPEED = 1.5, 4.0  # a pair is weighed within so many scales, and m/s unseen
+SURELY_THERE = 4.0  # log odds of a track's own look
+
+
+class Pairs(NamedTuple):
+    """Of tracks and detections."""
+
+    indices: np.ndarray  # (n, 2)
+    features: np.ndarray  # (n, features)
+    existence: np.ndarray  # (tracks,)
+    detections: int
+
+
+def pairs_in_gate(
+    tracks: Sequence[Track], detections: Sequence[Detection], clutter: Clutter
+) -> Pairs:
+    indices, rows, arrivals = [], [], clutter.log_rates[0]
+    for i, track in enumerate(tracks):
+        reach, expected = (
+            GATE_SCALES * track.scale + GATE_SPEED * track.unseen,
+            track.filter.position,
+        )
+        best = max(
+            (d.looks[track].same for d in detections if track in d.looks), default=-MOST_LOG_ODDS
+        )
+        # A miss is suspect if the place where it should be is seen to be empty.
+        sight = track.sight() if track.was_looked_for and best < SURELY_THERE else (0, 0)
+        for j, found in enumerate(detections):
+            is_near = (
+                found.is_person == track.is_person and math.dist(found.point, expected) < reach
+            )
+            if is_near or track in found.looks:
+                indices.append((i, j))
+                rows.append([*_features(track, found, best), *sight, arrivals])
+    existence = np.array([track.existence for track in tracks])
+    return Pairs(
+        np.array(indices, int).reshape(-1, 2),
+        np.array(rows, np.float32),
+        existence,
+        len(detections),
+    )
+
+
+def pair_odds(pairs: Pairs, fitted: Mapping[str, Any]) -> np.ndarray:
+    """That a detection is a track's, against its being new: (tracks, detections), 0 if far."""
+    odds = np.zeros((len(pairs.existence), pairs.detections))
+    if len(pairs.indices):
+        odds[tuple(pairs.indices.T)] = np.exp(perceptron(pairs.features, fitted))
+    return odds * pairs.existence[:, None]
+
+
+def _features(track: Track, found: Detection, best: float) -> list[float]:
+    own, look, view = found.looks.get(track), found.look, track.view
+    variances = track.filter.innovation_variance(found.variance)
+    innovation = [a - b for a, b in zip(found.point, track.filter.position, strict=True)]
+    mahalanobis = sum(d * d / s for d, s in zip(innovation, variances, strict=True))
+    behind = (found.place[2] - view.place(track.filter.position)[2]) / track.scale
+    return [
+        track.is_person,
+        # Motion.
+        math.log1p(mahalanobis),
+        math.log1p(math.hypot(*innovation) / track.scale * 5),
+        math.log(sum(variances) / track.scale**2),
+        math.tanh(behind),
+        math.log1p(math.hypot(*track.filter.velocity) / track.scale),
+        log_time(track.unseen),
+        log_time(view.elapsed),
+        track.is_missed,
+        # What the network says with this track's memory, here and at best; and of its kind.
+        own is not None,
+        squashed(own.same) if own else 0,
+        track.was_looked_for,
+        squashed(best) * track.was_looked_for,
+        squashed(found.log_odds),
+        # Looks.
+        look.shown,
+        look.crispness,
+        track.found.look.shown,
+        math.log1p(track.signature.distance(found.traits)) if track.is_person else 0,
+        abs(math.log(found.size[0] / track.found.size[0])),
+        abs(math.log(found.size[1] / track.found.size[1])),
+        track.patch.misfit,
+        log_time(track.signature.seconds),
+        math.log(found.place[2]),
+    ]

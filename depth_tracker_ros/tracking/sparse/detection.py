@@ -1,0 +1,94 @@
+"""A detection: one thing that one or more looks have found in this frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..surface import noise_at
+from ..view import View
+from .look import Look, top_of
+from .memory import Memory
+from .network import TRAITS
+from .window import PERSON, Size, Window
+
+if TYPE_CHECKING:
+    from .track import Track
+
+# Scales: of a whole thing, and more for one that is covered.
+PLACING_ERROR, COVERED_ERROR = 0.05, 0.2
+FLOOR_ERROR, FLOOR_MEMORY = 0.005, 2.0  # rad when just fitted, and s in which that doubles
+SAME_THING = 0.5  # share of the smaller of two masks that lies in the other
+
+
+class Detection:
+    def __init__(
+        self,
+        view: View,
+        look: Look,
+        source: Track | None = None,
+        memory: Memory | None = None,
+    ) -> None:
+        """The look was for the track `source`, if any, and was shown `memory`."""
+        self.view, self.look, self.source, self.memory = view, look, source, memory
+        self.is_person = look.window.size == PERSON
+        self.place, self.size = look.extent
+        self.point = view.point(self.place)
+        self.scale = look.window.scale
+        self.looks = {source: look} if source else {}  # of each track that has found it
+        self.log_odds = look.log_odds
+
+    def centred(self, size: Size) -> tuple[Window, np.ndarray]:
+        """A window that has it in the middle, and its mask there."""
+        window = Window(self.view.frame, self.place, size)
+        return window, window.redraw(self.look.mask, self.look.window.box)
+
+    @cached_property
+    def variance(self) -> list[float]:
+        """R, along the world's axes."""
+        error = self.scale * (PLACING_ERROR + COVERED_ERROR * (1 - self.look.shown))
+        in_depth = math.hypot(error, noise_at(self.place[2]), self.view.rounding(self.place[2]))
+        return self.view.world_variance([error**2, error**2, in_depth**2])
+
+    @cached_property
+    def traits(self) -> tuple[np.ndarray, np.ndarray]:
+        """What stays the same about a person, and the variance of each."""
+        look, view = self.look, self.view
+        values, variances = look.traits.astype(float), np.square(look.trait_errors, dtype=float)
+        # The network's stature is rough. The crown's height over the floor, with its stoop, is not.
+        if view.ground is None:
+            variances[1] = math.inf
+        else:
+            top = top_of(look.window, look.depth, look.mask, look.surface, view.ground @ view.pose)
+            tilt = FLOOR_ERROR * (1 + view.floor_age / FLOOR_MEMORY)
+            usual, unit = TRAITS["stature"]
+            values[1] += (top - usual) / unit
+            variances[1] += (tilt * look.surface / unit) ** 2
+        worn = (1 + np.tanh(np.divide(look.worn, 2))) / 2
+        return np.append(values, worn), np.append(variances, np.full(len(worn), variances[0]))
+
+    def is_same_thing(self, other: Detection) -> bool:
+        if self.is_person != other.is_person or math.dist(self.point, other.point) > self.scale:
+            return False
+        own, theirs = (
+            self.look.mask,
+            self.look.window.redraw(other.look.mask, other.look.window.box),
+        )
+        least = min(own.sum(), theirs.sum())
+        is_alike = max(self.scale, other.scale) < 2 * min(self.scale, other.scale)
+        return bool(is_alike and np.minimum(own, theirs).sum() > SAME_THING * least)
+
+
+def merged(detections: Iterable[Detection]) -> list[Detection]:
+    """One for each thing. The surest look at it gives its place."""
+    kept: list[Detection] = []
+    for fresh in sorted(detections, key=lambda found: (found.memory is None, -found.look.same)):
+        if known := next(filter(fresh.is_same_thing, kept), None):
+            known.looks |= fresh.looks
+        else:
+            kept.append(fresh)
+    return kept

@@ -1,0 +1,79 @@
+"""Whether a new track is a lost one that has come out of hiding, or a stranger.
+
+The odds are a ratio of densities at the place where it appeared: the lost one's, over the
+clutter density of strangers. They are revised over its first second, as its course shows.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ...core.settings import Settings
+from .association import GATE_SCALES, GATE_SPEED
+from .clutter import Clutter
+from .perceptron import squashed
+from .track import Track
+
+COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
+COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
+ANY_COURSE = 0.1  # probability that it takes a course that no particle has
+
+
+class Emergence:
+    def __init__(
+        self,
+        track: Track,
+        lost: Sequence[Track],
+        clutter: Clutter,
+        fitted: Mapping[str, Any],
+        settings: Settings,
+    ) -> None:
+        found = track.found
+        self.track, self.sources = (
+            track,
+            [
+                source
+                for source in lost
+                if source.family is track.family
+                and math.dist(found.point, source.found.point) < reach_of(source, settings)
+            ],
+        )
+        explained = [source.hiding.explain(found) for source in self.sources if source.hiding]
+        self.densities = np.array([density for density, _ in explained])
+        self.existence = np.array([source.existence for source in self.sources])
+        self._courses = [velocities for _, velocities in explained]
+        self.context = np.array(
+            [1, *clutter.log_rates, squashed(found.log_odds), found.look.crispness]
+        )
+        # The likelihood of this track if it is each source, over that if it is a stranger.
+        self.ratios = likelihood_ratios(self.densities, self.context, fitted)
+
+    def course_ratio(self, shares: np.ndarray) -> float:
+        """The same for its velocity, if it is one of the sources with these probabilities."""
+        track, level = self.track, 1 - np.square(self.track.view.vertical)
+        velocity = np.array(track.filter.velocity)
+        doubt = level @ [axis.Pvv for axis in track.filter.axes] / 2
+        narrow, broad = COURSE_BLUR**2 + doubt, STRANGERS_SPEED**2 + doubt
+        distances = np.square(np.array(self._courses) - velocity) @ level / narrow
+        ratios = broad / narrow * np.exp((np.square(velocity) @ level / broad - distances) / 2)
+        return float(ANY_COURSE + (1 - ANY_COURSE) * shares @ ratios.mean(axis=1))
+
+
+def likelihood_ratios(
+    densities: Any, context: Any, fitted: Mapping[str, Any], xp: ModuleType = np
+) -> Any:
+    """The particles are only a model, so their density counts by a fitted power."""
+    clutter_density = xp.exp(context @ fitted["clutter"])
+    return densities ** ((1 + fitted["trust"]) / 2) / clutter_density[..., None]
+
+
+def reach_of(track: Track, settings: Settings) -> float:
+    """Metres from its last sighting within which `recovery` takes a lost track back."""
+    if settings.recovery == "tld":
+        return GATE_SCALES * track.scale + GATE_SPEED * track.unseen
+    return max(track.size) * (settings.window.span if settings.recovery == "window" else 1) / 2

@@ -71,7 +71,7 @@ def main() -> None:
     panels = figure.subplots(1, 5)
     show_look(panels, *next(step for step in run if step[1].eta > 0.3))
 
-    track, _ = next(step for step in run if step[0].hiding and step[0].unseen > 0.6)
+    track, _ = next(step for step in run if step[0].is_lost and step[0].unseen > 0.6)
     show_frame(panels[4], track, "5. While lost: where\nit could be hiding")
     panels[4].scatter(
         *track.view.places(track.hiding.points).T[:2], 600 * track.hiding.weights, "white"

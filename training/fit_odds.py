@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from types import ModuleType
@@ -14,10 +16,8 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
-from torch.nn.utils.rnn import pad_sequence
 
-from depth_tracker_ros.tracking.sparse.confidence import FEATURES
-from depth_tracker_ros.tracking.sparse.emergence import likelihood_ratios
+from depth_tracker_ros.tracking.sparse import confidence, emergence
 from depth_tracker_ros.tracking.sparse.fitted import Fitted, parse_odds
 from depth_tracker_ros.tracking.sparse.network import TRAITS, WORN, Network
 from depth_tracker_ros.tracking.sparse.perceptron import perceptron
@@ -34,10 +34,11 @@ STEPS, MISLABELLED = 300, 0.002  # of a small fit, and the share of its cases th
 ROUND_SHARES = 0.1, 0.3, 0.6  # of the frames; each round runs on the odds of those before
 HIDDEN, WEIGHT_DECAY, EPOCHS, BATCH = 24, 0.05, 25, 256
 MOST_TRACKS, MOST_DETECTIONS = 20, 12
-FEWEST_CASES = 1000  # to calibrate on
+FEWEST_CASES, LOOKS_ALIKE = 50, 5  # to fit a correction to; looks in a row that are one case
+USUAL_CLUTTER = 0.08  # in a square or cubic scale
 LEAST_SPREAD = 0.01  # of a trait, in its unit squared
 POSITIVE = "floor", "brief", "lasting"  # fitted as their logarithms
-SHARES = "weight", "trait_outlier", "outlier", "twin", "trust"  # and as their log odds
+SHARES = "weight", "trait_outlier", "outlier", "twin"  # and as their log odds
 
 log = logging.getLogger(__name__)
 
@@ -69,32 +70,55 @@ def fit_pairs(weighings: list[Weighing]) -> dict[str, Tensor]:
     return _unstandardised(fitted, mean, spread)
 
 
-def fit_confidence(cases: list[tuple], count: int) -> dict[str, Tensor]:
-    """A correction to the first of `count` features, which is the model's own log odds."""
-    rows = np.array([row for row, _ in cases], np.float32).reshape(-1, count)
+def fit_confidence(cases: list[tuple]) -> dict[str, Tensor]:
+    rows = np.array([row for row, _ in cases], np.float32).reshape(-1, confidence.FEATURES)
     is_right = torch.tensor([float(is_right) for _, is_right in cases])
-    fitted = _perceptron(count, HIDDEN // 2)
-    if len(cases) < FEWEST_CASES:
-        return {k: 0 * v for k, v in fitted.items()} | {"linear": torch.eye(count)[0]}
-    (mean, spread), own = _standard(rows), torch.from_numpy(rows[:, 0])
-    features, optimiser = (
-        (torch.from_numpy(rows) - mean) / spread,
-        torch.optim.Adam(fitted.values()),
+    loss = partial(binary_cross_entropy_with_logits, target=is_right)
+    return _fit_correction(rows, loss, len(cases) / LOOKS_ALIKE, bias=0)
+
+
+def fit_emergence(cases: list[tuple]) -> dict[str, Tensor]:
+    """Each new track is one of the lost ones, or a stranger."""
+    rows = np.concatenate([np.zeros((0, emergence.FEATURES), np.float32), *(r for r, _ in cases)])
+    births = torch.tensor(
+        [n for n, (_, truth) in enumerate(cases) for _ in truth], dtype=torch.int64
     )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.03, 2 * STEPS)
-    for _ in range(2 * STEPS):
-        misfit = binary_cross_entropy_with_logits(
-            own + perceptron(features, fitted, torch), is_right
+    is_true = torch.tensor([is_true for _, truth in cases for is_true in truth])
+    is_stranger = torch.tensor([not any(truth) for _, truth in cases])
+
+    def loss(nats: Tensor) -> Tensor:
+        total, right = (
+            torch.zeros(len(cases)).index_add(0, births, ratios)
+            for ratios in (nats.exp(), nats.exp() * is_true)
         )
-        prior = sum(weights.square().sum() for weights in fitted.values())
-        optimiser.zero_grad()
-        (misfit + PRIOR * prior / len(cases)).backward()
-        optimiser.step()
-        schedule.step()
-    before = binary_cross_entropy_with_logits(own, is_right)
-    log.info("confidence of %d cases: %.4f nats each, from %.4f", len(cases), misfit.item(), before)
-    fitted = _unstandardised(fitted, mean, spread)
-    return fitted | {"linear": fitted["linear"] + torch.eye(count)[0]}
+        return -((right + is_stranger) / (1 + total) + MISLABELLED).log().mean()
+
+    return _fit_correction(rows, loss, len(cases), bias=-math.log(USUAL_CLUTTER))
+
+
+def _fit_correction(
+    rows: np.ndarray, loss: Callable[[Tensor], Tensor], count: float, bias: float
+) -> dict[str, Tensor]:
+    """Log odds that are the first feature plus `bias`, but for what so many cases say."""
+    fitted, first = _perceptron(rows.shape[1], HIDDEN // 3), torch.eye(rows.shape[1])[0]
+    if count < FEWEST_CASES:
+        fitted = {name: 0 * weights for name, weights in fitted.items()}
+    else:
+        (mean, spread), own = _standard(rows), torch.from_numpy(rows[:, 0]) + bias
+        features, optimiser = (
+            (torch.from_numpy(rows) - mean) / spread,
+            torch.optim.Adam(fitted.values()),
+        )
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.03, 2 * STEPS)
+        for _ in range(2 * STEPS):
+            misfit = loss(own + perceptron(features, fitted, torch))
+            optimiser.zero_grad()
+            (misfit + sum(w.square().sum() for w in fitted.values()) / count).backward()
+            optimiser.step()
+            schedule.step()
+        log.info("%d cases: %.4f nats each, from %.4f", count, misfit.item(), loss(own))
+        fitted = _unstandardised(fitted, mean, spread)
+    return fitted | {"linear": fitted["linear"] + first, "bias": fitted["bias"] + bias}
 
 
 def _perceptron(inputs: int, hidden: int) -> dict[str, Tensor]:
@@ -171,28 +195,6 @@ def _fit_ratio(ratio: Callable, cases: list[tuple], guess: dict) -> dict[str, Te
     return _minimise(loss, guess, len(cases))
 
 
-def fit_clutter(emergences: list[tuple]) -> dict[str, Tensor]:
-    """Each new track is one of the lost ones, or a stranger."""
-    guess = {"clutter": [-2.5, 0.3, 0.5, 0, 0], "trust": 0}
-    if not emergences:
-        return _minimise(None, guess, 0)
-    context, *columns = (
-        [torch.tensor(np.array(row, float)) for row in column]
-        for column in zip(*emergences, strict=True)
-    )
-    densities, is_true = (pad_sequence(column, batch_first=True) for column in columns)
-    is_given = pad_sequence([torch.ones(len(row)) for row in columns[0]], batch_first=True)
-
-    def loss(fitted: dict[str, Tensor]) -> Tensor:
-        claims = is_given * likelihood_ratios(
-            densities + 1e-30, torch.stack(context), fitted, torch
-        )
-        right = torch.where(is_true.any(1), (claims * is_true).sum(1), 1) / (1 + claims.sum(1))
-        return -(right + MISLABELLED).log().mean()
-
-    return _minimise(loss, guess, len(emergences))
-
-
 def _minimise(
     loss: Callable[[dict[str, Tensor]], Tensor] | None, guess: dict, count: int
 ) -> dict[str, Tensor]:
@@ -228,13 +230,13 @@ def fit_all(records: list[Record]) -> bytes:
         "person": fit_people([pair for record in records for pair in record.people]),
         "thing": fit_things([case for record in records for case in record.things]),
     }
-    for name, is_person in ("person_clutter", True), ("thing_clutter", False):
-        groups[name] = fit_clutter(
+    for name, is_person in ("person_emergence", True), ("thing_emergence", False):
+        groups[name] = fit_emergence(
             [row for r in records for kind, *row in r.emergences if kind == is_person]
         )
     # The first round is told the truth, so its confidence says nothing of the real tracker's.
     cases = [case for record in records[WORKERS:] for case in record.confidences]
-    groups["confidence"] = fit_confidence(cases, FEATURES)
+    groups["confidence"] = fit_confidence(cases)
     if records:
         groups["pair"] = fit_pairs(
             [weighing for record in records for weighing in record.weighings]

@@ -20,24 +20,23 @@ from depth_tracker_ros.tracking.sparse.fitted import Fitted
 from depth_tracker_ros.tracking.sparse.identity import LIFELONG, settle
 from depth_tracker_ros.tracking.sparse.signature import Signature
 from depth_tracker_ros.tracking.sparse.target import Target
-from depth_tracker_ros.tracking.sparse.track import COASTING
 from depth_tracker_ros.tracking.sparse.tracker import SparseTracker
-from depth_tracker_ros.tracking.sparse.window import MASK_CELLS
 from depth_tracker_ros.tracking.view import View
 
 from .closeups import CloseUp
 from .crowds import Crowd
-from .figures import PARTS, People
+from .figures import People
 from .film import Film, Shot, Subject, random_intervals
+from .labels import Label, forgive_lapses, label_of
 from .things import log_uniform
-from .truth import Truth, sampled, truth_of
+from .truth import Truth, truth_of
 
 # Of each kind of film: its share, and its length in seconds and at most in frames.
 FILMS = {
-    "close": (0.6, 7, 90),
+    "close": (0.55, 6, 80),
     "fixture": (0.05, 7, 80),
-    "brief": (0.13, 7, 80),
-    "long": (0.22, 35, 450),
+    "brief": (0.25, 6, 80),
+    "long": (0.15, 30, 330),
 }
 ORACLE_ODDS = 1e3
 PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
@@ -60,7 +59,7 @@ class Record:
     weighings: list[Weighing] = field(default_factory=list)
     people: list[tuple] = field(default_factory=list)  # pairs of signatures
     things: list[tuple] = field(default_factory=list)
-    # Of each new track: is it a person, its context, and its sources' densities and truth.
+    # Of each new track: is it a person, and its sources' features and truth.
     emergences: list[tuple] = field(default_factory=list)
     confidences: list[tuple] = field(default_factory=list)  # a track's features, and if it is right
 
@@ -74,73 +73,66 @@ class Supervised(SparseTracker):
         super().__init__(Settings().with_values({"identity.confirm_after": 0}), models)
         self._film, self._record = film, record
         self.chosen: dict[Target, Subject] = {}
+        self._chains: dict[object, list[Label]] = {}  # by the filter, since tracks hold images
+        self._frames: list[tuple] = []
+        self._births: list[tuple] = []
 
     def choose(self, view: View, truth: Truth) -> Target:
         target = self.add(view, truth.visible_box)
         self.chosen[target] = truth.subject
-        for track in self.population.tracks:
-            self.subject_of(track.found)
+        for track in (track for track in self.population.tracks if track.born == view.time):
+            self._chains.setdefault(track.filter, [self.label(track.found)])
         return target
 
     def remove(self, target: Target) -> None:
         super().remove(target)
         del self.chosen[target]
 
+    def label(self, found: Detection) -> Label:
+        if not hasattr(found, "label"):
+            found.label = label_of(found, self._film, self.shot)
+        return found.label
+
     def subject_of(self, found: Detection) -> Subject | None:
-        if not hasattr(found, "subject"):
-            found.subject = self._identify(found)
-        return found.subject
+        return self.label(found).seen
 
-    def _identify(self, found: Detection) -> Subject | None:
-        """Whose most of the mask is. A thing must also be mostly in it."""
-        tags, mask = (
-            sampled(self.shot.tags, found.look.window.box, MASK_CELLS, MASK_CELLS),
-            found.look.mask,
-        )
-        owner = np.bincount(tags.ravel() // PARTS, mask.ravel()).argmax()
-        kind = "person" if found.is_person else "head" if owner in self._film.traits else "thing"
-        shows = (subject := Subject(owner, kind)).shown_in(tags)
-        shared = mask[shows].sum()
-        is_whole = owner in self._film.traits if found.is_person else shared > 0.35 * shows.sum()
-        return subject if owner and is_whole and shared > 0.4 * mask.sum() else None
-
-    def note_emergences(self, view: View) -> None:
-        """Not of one that a track has just handed over, which association explains."""
+    def note_tracks(self, view: View) -> None:
+        for track in (track for track in self.population.tracks if track.is_seen):
+            self._chains.setdefault(track.filter, []).append(self.label(track.found))
         for emergence in self.population.emergences:
-            track, sources = emergence.track, emergence.sources
-            subject = self.subject_of(track.found)
-            if track.born < view.time or subject in self._held or self._film.has_vanishing:
-                continue
-            # Of each subject that is truly unseen, the track that saw it last.
-            order = sorted(range(len(sources)), key=lambda k: -sources[k].unseen)
-            lost = {self.subject_of(sources[k].found): k for k in order}
-            if lost := {s: k for s, k in lost.items() if s and s not in self._held}:
-                row = (
-                    emergence.context,
-                    emergence.densities[list(lost.values())],
-                    [s == subject for s in lost],
-                )
-                self._record.emergences.append((track.is_person, *row))
+            if emergence.track.born == view.time and not self._film.has_vanishing:
+                sources = [self.label(source.found) for source in emergence.sources]
+                own, track = self.label(emergence.track.found), emergence.track
+                self._births.append((track.is_person, emergence.features, own, sources, self._held))
+
+    def finish(self) -> None:
+        """Label what it weighed, with hindsight."""
+        for chain in self._chains.values():
+            forgive_lapses(chain)
+        for pairs, tracks, detections in self._frames:
+            newest = _newest(tracks)
+            is_judged = np.isin(np.arange(len(tracks)), list(newest.values()))
+            is_true = np.array([newest.get(detections[j].subject) == i for i, j in pairs.indices])
+            if len(is_true) and newest:
+                self._record.weighings.append(Weighing(pairs, is_true, is_judged))
+        for is_person, rows, own, sources, tracks in self._births:
+            held = _newest(tracks)  # one that a track has just handed over is for association
+            lost = {subject: k for subject, k in _newest(sources).items() if subject not in held}
+            if lost and own.subject not in held:
+                is_true = [subject == own.subject for subject in lost]
+                self._record.emergences.append((is_person, rows[list(lost.values())], is_true))
 
     def _odds(self, detections: Sequence[Detection]) -> np.ndarray:
         tracks = self.population.tracks
         pairs = pairs_in_gate(tracks, detections, self.population.clutter)
-        subjects = [self.subject_of(found) for found in detections]
-        held = [self.subject_of(track.found) for track in tracks]
-        self._held = {
-            s for s, track in zip(held, tracks, strict=True) if s and track.unseen <= COASTING
-        }
-        newest = {held[i]: i for i in np.argsort([-track.unseen for track in tracks])}
-        is_judged = np.array(
-            [bool(subject) and newest[subject] == i for i, subject in enumerate(held)]
-        )
-        is_true = np.array([is_judged[i] and held[i] == subjects[j] for i, j in pairs.indices])
-        if len(is_true) and is_judged.any():
-            self._record.weighings.append(Weighing(pairs, is_true, is_judged))
+        self._held = [self.label(track.found) for track in tracks]
+        labels = [self.label(found) for found in detections]
+        self._frames.append((pairs, self._held, labels))
         if "pair" in self._fitted.odds:
             return pair_odds(pairs, self._fitted.odds["pair"])
-        odds = np.zeros((len(tracks), len(detections)))
-        odds[tuple(pairs.indices.T)] = ORACLE_ODDS * is_true
+        odds, newest = np.zeros((len(tracks), len(detections))), _newest(self._held)
+        for i, j in pairs.indices:
+            odds[i, j] = ORACLE_ODDS * (newest.get(labels[j].subject) == i)
         return odds
 
     def _settle(self, view: View) -> None:
@@ -152,6 +144,12 @@ class Supervised(SparseTracker):
                 if track.is_seen and probability >= CANDIDATE and is_due:
                     row = features(identity, track, self.population.clutter)
                     self._record.confidences.append((row, self.subject_of(track.found) == subject))
+
+
+def _newest(labels: Sequence[Label]) -> dict[Subject, int]:
+    """For each subject, the index of its latest label."""
+    order = sorted(range(len(labels)), key=lambda index: labels[index].time)
+    return {labels[index].subject: index for index in order if labels[index].subject}
 
 
 def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitted) -> Record:
@@ -186,7 +184,7 @@ def _run(
             stale = {target for target in tracker.chosen if not target.belief.track}
             outcomes = tracker.step(view, dict.fromkeys(tracker.chosen, ()))
             boxes = [outcome.match.box for outcome in outcomes if outcome.state is not State.LOST]
-            tracker.note_emergences(view)
+            tracker.note_tracks(view)
             first = next(iter(tracker.chosen))
             signatures.note(tracker, first, is_stale=first in stale)
         elif count > FIRST_FRAMES:
@@ -206,6 +204,7 @@ def _run(
                         missed[subject] = 0
                     else:  # the box was taken to mean something else, which teaches nothing here
                         tracker.remove(target)
+    tracker.finish()
     record.people += signatures.pairs_of_people()
     record.things += signatures.things
     return count

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .clutter import Clutter
-from .detection import Detection
+from .detection import PLACING_ERROR, Detection
 from .perceptron import MOST_LOG_ODDS, log_time, perceptron, squashed
 from .track import Track
 
@@ -69,14 +69,20 @@ def _features(track: Track, found: Detection, best: float) -> list[float]:
     variances = track.filter.innovation_variance(found.variance)
     innovation = [a - b for a, b in zip(found.point, track.filter.position, strict=True)]
     mahalanobis = sum(d * d / s for d, s in zip(innovation, variances, strict=True))
-    behind = (found.place[2] - view.place(track.filter.position)[2]) / track.scale
+    (u, v, z), last = view.place(track.filter.position), track.found
+    per_pixel = found.place[2] / view.focal[0] / track.scale  # scales
+    behind = (found.place[2] - z) / track.scale
     return [
         track.is_person,
-        # Motion.
+        # Motion. What shows is surer than the whole that is made of it.
         math.log1p(mahalanobis),
-        math.log1p(math.hypot(*innovation) / track.scale * 5),
+        _log_offset((found.place[0] - u) * per_pixel),
+        _log_offset((look.visible_extent[0][0] - u) * per_pixel),
+        _log_offset((found.place[1] - v) * per_pixel),
+        _log_offset(behind),
+        math.copysign(_log_offset(behind), behind),
+        _log_offset(math.dist(found.point, last.point) / track.scale),
         math.log(sum(variances) / track.scale**2),
-        math.tanh(behind),
         math.log1p(math.hypot(*track.filter.velocity) / track.scale),
         log_time(track.unseen),
         log_time(view.elapsed),
@@ -90,11 +96,16 @@ def _features(track: Track, found: Detection, best: float) -> list[float]:
         # Looks.
         look.shown,
         look.crispness,
-        track.found.look.shown,
+        last.look.shown,
+        last.look.crispness,
         math.log1p(track.signature.distance(found.traits)) if track.is_person else 0,
-        abs(math.log(found.size[0] / track.found.size[0])),
-        abs(math.log(found.size[1] / track.found.size[1])),
+        abs(math.log(found.size[0] / last.size[0])),
+        abs(math.log(found.size[1] / last.size[1])),
         track.patch.misfit,
         log_time(track.signature.seconds),
         math.log(found.place[2]),
     ]
+
+
+def _log_offset(scales: float) -> float:
+    return math.log1p(abs(scales) / PLACING_ERROR / 3)

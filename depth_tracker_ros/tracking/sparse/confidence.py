@@ -27,7 +27,7 @@ def probability_of(nats: float) -> float:
 def features(identity: Identity, track: Track, clutter: Clutter) -> list[float]:
     """The first is the model's own log odds."""
     found, now = track.found, track.view.time
-    rivals = (p for t, p in identity.probabilities.items() if t is not track and not t.hiding)
+    rivals = (p for t, p in identity.probabilities.items() if t is not track and not t.is_lost)
     retaken, nats_then = identity.retaken
     return [
         log_odds(identity.probabilities[track]),

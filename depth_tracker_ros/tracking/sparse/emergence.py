@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,11 +15,13 @@ import numpy as np
 from ...core.settings import Settings
 from .association import GATE_SCALES, GATE_SPEED
 from .clutter import Clutter
-from .perceptron import squashed
+from .detection import Detection
+from .perceptron import log_time, perceptron, squashed
 from .track import Track
 
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
+FEATURES, LEAST_DENSITY = 13, 1e-5
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -43,15 +44,16 @@ class Emergence:
                 and math.dist(found.point, source.found.point) < reach_of(source, settings)
             ],
         )
-        explained = [source.hiding.explain(found) for source in self.sources if source.hiding]
-        self.densities = np.array([density for density, _ in explained])
+        explained = [source.hiding.explain(found) for source in self.sources]
         self.existence = np.array([source.existence for source in self.sources])
         self._courses = [velocities for _, velocities in explained]
-        self.context = np.array(
-            [1, *clutter.log_rates, squashed(found.log_odds), found.look.crispness]
-        )
+        rows = [
+            _features(found, source, density, clutter)
+            for source, (density, _) in zip(self.sources, explained, strict=True)
+        ]
+        self.features = np.array(rows, np.float32).reshape(-1, FEATURES)
         # The likelihood of this track if it is each source, over that if it is a stranger.
-        self.ratios = likelihood_ratios(self.densities, self.context, fitted)
+        self.ratios = np.exp(perceptron(self.features, fitted))
 
     def course_ratio(self, shares: np.ndarray) -> float:
         """The same for its velocity, if it is one of the sources with these probabilities."""
@@ -64,12 +66,26 @@ class Emergence:
         return float(ANY_COURSE + (1 - ANY_COURSE) * shares @ ratios.mean(axis=1))
 
 
-def likelihood_ratios(
-    densities: Any, context: Any, fitted: Mapping[str, Any], xp: ModuleType = np
-) -> Any:
-    """The particles are only a model, so their density counts by a fitted power."""
-    clutter_density = xp.exp(context @ fitted["clutter"])
-    return densities ** ((1 + fitted["trust"]) / 2) / clutter_density[..., None]
+def _features(found: Detection, source: Track, density: float, clutter: Clutter) -> list[float]:
+    """The particles are only a model, so a fitted function says what their density is worth."""
+    (u, _, z), view, last = found.place, found.view, source.found
+    from_edge = min(u, view.frame.width - u) * z / view.focal[0] / found.scale
+    return [
+        math.log(density + LEAST_DENSITY),
+        # How the source went, and how far from there.
+        log_time(source.unseen),
+        source.is_left_behind,
+        last.look.shown,
+        math.log1p(math.dist(found.point, last.point) / found.scale),
+        math.asinh((z - view.place(last.point)[2]) / found.scale),
+        # The clutter density: strangers come in at the edges, and false alarms look poor.
+        *clutter.log_rates,
+        math.tanh(from_edge),
+        math.log(z),
+        squashed(found.log_odds),
+        found.look.crispness,
+        found.look.shown,
+    ]
 
 
 def reach_of(track: Track, settings: Settings) -> float:

@@ -96,6 +96,12 @@ class Identity:
             self.scale(track, ratio / before)
             self._heeded[track] = ratio
 
+    def rule_out(self, track: Track, likelihood: float) -> None:
+        """It has stayed unseen. That counts against it only where it need not exist as another."""
+        own = self.probabilities.get(track, 0.0)
+        as_another = max(track.existence - own, 0) / max(1 - own, NEGLIGIBLE)
+        self.scale(track, likelihood / (1 - min(as_another, 1) * (1 - likelihood)))
+
     def confirm(self, track: Track) -> None:
         """It is the target, whatever was believed."""
         self.weights, self.nowhere, self.probabilities = {track: 1.0}, NEGLIGIBLE, {track: 1.0}
@@ -123,7 +129,7 @@ class Identity:
         """Its weight joins the likeliest of those that are lost."""
         if track in self.weights:
             weight = self.weights.pop(track) * math.exp(min(self.likeness(track), 0))
-            lost = [other for other in self.weights if other.hiding]
+            lost = [other for other in self.weights if other.is_lost]
             if heir := max(lost, key=self.weights.__getitem__, default=None):
                 self.weights[heir] += weight
             else:

@@ -54,7 +54,7 @@ class Look:
         z = max(self.surface + self._behind * self.window.scale, self.surface / 2)
         return centre_and_size(self.whole, self.window, z)
 
-    @property
+    @cached_property
     def visible_extent(self) -> tuple[Place, Size]:
         return centre_and_size(self.mask, self.window, self.surface)
 
@@ -67,7 +67,7 @@ class Look:
         """Overrule the network."""
         self.mask = self.whole = mask
         self._behind, self.surface = 0.0, z
-        for derived in "extent", "shown", "crispness":
+        for derived in "extent", "visible_extent", "shown", "crispness":
             vars(self).pop(derived, None)
 
     @cached_property

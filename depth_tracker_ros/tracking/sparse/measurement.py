@@ -119,7 +119,7 @@ class Measurement:
         places, scores = standing_out(frame, size, frame.bounds)
         distances = np.linalg.norm(view.points(places) - like.found.point, axis=1)
         scores = scores - NEARNESS * np.log(distances / like.scale + 1 + like.unseen)
-        home, is_kept = [view.place(like.found.point)] if like.hiding else [], distances < reach
+        home, is_kept = [view.place(like.found.point)] if like.is_lost else [], distances < reach
         places, scores = _with_first(hinted + home, places[is_kept], scores[is_kept])
         for place in islice(best_apart(frame, places, scores, size, taken), most):
             for first in self._look(view, Window(frame, place, size), planes, like.memory):

@@ -44,7 +44,7 @@ class Population:
                 and track.is_near(found)
             ):
                 self._drop(track, self.tracks)
-        self.tracks.append(Track(found, settings))
+        self.tracks.append(Track(found, settings, self._rng))
         return self.tracks[-1]
 
     def admit(self, detections: Sequence[Detection], settings: Settings) -> None:
@@ -52,7 +52,7 @@ class Population:
         for found in detections:
             is_known = any(t.is_seen and found.is_same_thing(t.found) for t in self.tracks)
             if _shows(found) and found.log_odds > 0 and not is_known:
-                self.tracks.append(_newcomer(found, settings))
+                self.tracks.append(self._newcomer(found, settings))
 
     def predict(self, view: View) -> None:
         self.clutter.advance(view.elapsed, max(len(self.tracks) - len(self.identities), 0))
@@ -78,18 +78,18 @@ class Population:
                 heirs[j], unseen[i] = tracks[i], tracks[i].left_behind() if is_in_doubt else None
                 tracks[i].update(found, settings, is_sure=shares[i, j] > SURE)
             elif shows and found.log_odds > 0:
-                born.append(_newcomer(found, settings))
+                born.append(self._newcomer(found, settings))
                 heirs[j] = born[-1]
             else:  # too little to go by, so every track keeps what it had staked on it
                 missed, shares[:, j] = missed + shares[:, j], 0
         for track, probability in zip(unseen, missed.tolist(), strict=True):
             if track and (track.was_looked_for or track.is_left_behind):
-                track.miss(self._rng, probability)
+                track.miss(probability)
         for identity in self.identities:
             identity.flow(tracks, heirs + unseen, np.hstack([shares, np.diag(missed)]))
         everyone = [track for track in heirs + unseen if track]
-        self.tracks = [track for track in everyone if not track.hiding]
-        self.lost += [track for track in everyone if track.hiding]
+        self.tracks = [track for track in everyone if not track.is_lost]
+        self.lost += [track for track in everyone if track.is_lost]
         return born
 
     def explain(self, born: Sequence[Track], settings: Settings) -> None:
@@ -98,7 +98,7 @@ class Population:
             e for e in self.emergences if e.track.view.time - e.track.born < COURSE_TIME
         ]
         for track in born:
-            fitted = self._fitted["person_clutter" if track.is_person else "thing_clutter"]
+            fitted = self._fitted["person_emergence" if track.is_person else "thing_emergence"]
             emergence = Emergence(track, self.lost, self.clutter, fitted, settings)
             claims = emergence.ratios * emergence.existence
             for identity in self.identities:
@@ -112,11 +112,13 @@ class Population:
 
     def rule_out_hiding_places(self, searched: Mapping[object, float]) -> None:
         """By family, the seconds that this frame's search stands for."""
-        for track in self.lost:
+        missed = [t for t in self.tracks if t.is_missed and self.suspicion(t) > SUSPECT]
+        for track in missed + self.lost:
             if seconds := searched.get(track.family):
-                likelihood = track.rule_out(seconds)
+                likelihood = track.hiding.rule_out(track.view, seconds)
                 for identity in self.identities:
-                    identity.scale(track, likelihood)
+                    identity.rule_out(track, likelihood)
+                track.existence *= likelihood / (1 - track.existence * (1 - likelihood))
 
     def prune(self, settings: Settings) -> None:
         """Keep the tracks that may be a target, and the nearest that could be taken for one."""
@@ -138,6 +140,9 @@ class Population:
             for track in others[settings.sparse.bystanders :]:
                 self._drop(track, self.tracks)
 
+    def _newcomer(self, found: Detection, settings: Settings) -> Track:
+        return Track(found, settings, self._rng, None if found.is_person else found.memory)
+
     def _drop(self, track: Track, group: list[Track]) -> None:
         group.remove(track)
         for identity in self.identities:
@@ -146,7 +151,3 @@ class Population:
 
 def _shows(found: Detection) -> bool:
     return found.look.shown > NEWCOMER_SHOWS[found.is_person]
-
-
-def _newcomer(found: Detection, settings: Settings) -> Track:
-    return Track(found, settings, None if found.is_person else found.memory)

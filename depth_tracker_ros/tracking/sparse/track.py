@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from .detection import Detection
 from .gesture import Gesture
 from .hiding import HidingPlaces
 from .look import Look
-from .memory import Memory
+from .memory import Memory, Patch
 from .perceptron import squashed
 from .signature import Signature
 from .window import Window
@@ -24,6 +25,7 @@ from .window import Window
 FIRST_SPEED = 0.8  # m/s: the standard deviation of a velocity that has not been seen yet
 RISE_AND_FALL = 0.2  # share of a person's process noise that is vertical
 COASTING = 0.42  # s for which a track that is missed is still looked for where it should be
+FALSE_ALARM_LIFE = 0.1  # s
 SIZE_MEMORY = 0.7  # s
 SIGNATURE_MEMORY = 0.4, 1.6  # s, of a thing and of a person, who takes longer to know
 CLEAR = 0.9  # share that shows in a view to know a thing by
@@ -32,7 +34,16 @@ PEOPLE = "people"  # a family
 
 
 class Track:
-    def __init__(self, found: Detection, settings: Settings, shared: Memory | None = None) -> None:
+    existence: float
+    patch: Patch
+
+    def __init__(
+        self,
+        found: Detection,
+        settings: Settings,
+        rng: np.random.Generator,
+        shared: Memory | None = None,
+    ) -> None:
         """What looks like a target thing is explained by that one's model, which is `shared`."""
         self.view, self.is_person = found.view, found.is_person
         self.size = found.look.window.size if shared or self.is_person else found.size
@@ -40,16 +51,17 @@ class Track:
         Q = self.view.by_axis(noise, noise * (RISE_AND_FALL if self.is_person else 1))
         self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
         self.born = self.looked = self._learned = self.view.time
-        self.hiding: HidingPlaces | None = None  # once it is lost
+        self.is_lost, self._rng = False, rng
         self.memory = shared or Memory(*found.centred(self.size), settings.sparse)
         if not shared:
             self.memory.headness = _headness(found.look)
         self.gesture = Gesture()
+        self._speed = 0.0  # m/s, the most of late
         self._keep(found)
         self._last_view = self.patch.planes  # that was good enough to learn from
         self._is_learned = not shared
-        self._speed = 0.0  # m/s, the most of late
         self.signature = Signature(self.traits, SIGNATURE_MEMORY[self.is_person])
+        self._trust()
 
     @property
     def family(self) -> object:
@@ -118,7 +130,7 @@ class Track:
         if view.restarts != self.view.restarts:
             self.filter.forget_velocity()
         self.view = view
-        if not self.hiding:
+        if not self.is_lost:
             self.filter.predict(view.elapsed)
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
@@ -130,6 +142,7 @@ class Track:
             self.size = w + rate * (new_w - w), h + rate * (new_h - h)
         self._keep(found)
         self.signature.add(self.traits, elapsed)
+        self._trust()
         self._speed = max(
             math.hypot(*self.filter.velocity), self._speed * math.exp(-elapsed / FADING_TIME)
         )
@@ -148,32 +161,33 @@ class Track:
         if not self.is_person and self.found.look.shown > CLEAR and self.patch.eta < 1 - CLEAR:
             self.memory.know_by(self.patch.planes, self.size)
 
-    def miss(self, rng: np.random.Generator, probability: float) -> None:
+    def miss(self, probability: float) -> None:
         """No detection was its own, with this probability. Otherwise it goes on as another."""
         self.existence *= probability
         self.is_missed = True
-        if self.is_left_behind or self.unseen > COASTING:
-            self.hiding = HidingPlaces(
-                self.found.view, self._last_filter, self.scale, self.is_person, self._speed, rng
-            )
+        self.is_lost = self.is_left_behind or self.unseen > COASTING
 
-    def rule_out(self, seconds: float) -> float:
-        """A search has not found it. Returns the likelihood of that."""
-        assert self.hiding
-        likelihood = self.hiding.rule_out(self.view, seconds)
-        self.existence *= likelihood / (1 - self.existence * (1 - likelihood))
-        return likelihood
+    @cached_property
+    def hiding(self) -> HidingPlaces:
+        """Where it may have gone since it was last found."""
+        view, motion = self.found.view, self._last_filter
+        return HidingPlaces(view, motion, self.scale, self.is_person, self._speed, self._rng)
 
     def left_behind(self) -> Track:
         """The other possibility: its thing went unseen, and what it is about to take is another."""
         other = copy.copy(self)
         other.filter, other.signature = self.filter.copy(), copy.copy(self.signature)
         other.is_left_behind = True
+        vars(other).pop("hiding", None)
         return other
+
+    def _trust(self) -> None:
+        """Its existence: the probability that it is no false alarm, and no other track has it."""
+        self.existence = -math.expm1(-self.signature.seconds / FALSE_ALARM_LIFE)
 
     def _keep(self, found: Detection) -> None:
         self.found, self._last_filter = found, self.filter.copy()
-        self.existence = 1.0  # the probability that no other track has taken its thing over
+        vars(self).pop("hiding", None)
         self.is_missed = self.is_left_behind = False
         self.patch = self.memory.explain(*found.centred(self.size))
         if self.is_person:

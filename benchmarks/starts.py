@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 import cv2
 import numpy as np
 
-from depth_tracker_ros import Tracker
+from depth_tracker_ros import Settings, Tracker
 from depth_tracker_ros.selection import Finder
 from depth_tracker_ros.sources.scenes import SCENES
 from support import recorded_starts as recorded
@@ -42,7 +42,7 @@ def cost() -> None:
     began = time.process_time()
     results = [tracker.update(frame) for frame in frames[1:]]
     tracked = time.process_time()
-    finder = Finder(PERSON)
+    finder = Finder(Settings(target=PERSON))
     for frame, result in zip(frames[1:], results, strict=True):
         finder.look(frame, [result.box] if result.box else [])
     ratio = (time.process_time() - tracked) / (tracked - began)

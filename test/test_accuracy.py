@@ -62,11 +62,6 @@ def test_the_default_on_the_papers_bear(real_data):
     assert scores.centre_error <= 10
 
 
-def test_the_learned_tracker_on_the_papers_bear(real_data):
-    scores = accuracy([Sequence(real_data / "ptb/bear_front")], method="sparse_learned")
-    assert scores.success >= 0.93
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_the_papers_wider_window_meets_its_table_2(real_data, seed):
     bear = [Sequence(real_data / "ptb/bear_front")]

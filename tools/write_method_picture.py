@@ -19,7 +19,7 @@ from depth_tracker_ros.tracking.sparse.track import Track
 from depth_tracker_ros.tracking.sparse.tracker import SparseTracker
 from depth_tracker_ros.tracking.view import View
 
-PATH = "resource/learned.png"
+PATH = "resource/method.png"
 BLUE, RED, PALE = np.array([[0.15, 0.4, 0.75], [0.85, 0.25, 0.2], [0.93, 0.93, 0.93]])
 SKY = (BLUE + 2 * PALE) / 3
 
@@ -27,11 +27,11 @@ SKY = (BLUE + 2 * PALE) / 3
 def steps() -> Iterator[tuple[Track, Match]]:
     scene, tracker = SCENES["demo"], SparseTracker(Settings())
     odometry = Odometry(scene.frame(0))
-    tracker.add(view := View(scene.frame(0), odometry), scene.first_box, "")
+    target = tracker.add(view := View(scene.frame(0), odometry), scene.first_box)
     for index in range(1, len(scene)):
         view = View(scene.frame(index), odometry, 1 / scene.rate, view)
-        match = tracker.step(view, {"": []})[""].match
-        yield tracker.targets[""].track, match
+        match = tracker.step(view, {target: []})[0].match
+        yield target.identity.last_followed, match
 
 
 def show_frame(axes: Axes, track: Track, title: str) -> None:

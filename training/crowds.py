@@ -20,9 +20,12 @@ MOUNTS = {"cart": 0.45, "fixed": 0.33, "hand": 0.12, "high": 0.1}
 
 
 class Crowd(Film):
-    def __init__(self, rng: Generator, people: People, is_brief: bool) -> None:
+    def __init__(
+        self, rng: Generator, people: People, is_brief: bool, has_signs: bool = True
+    ) -> None:
         """A brief film starts with everyone close together and under way."""
         super().__init__(rng, random_camera(rng), has_mirror=rng.random() < 0.03)
+        self.sign_share *= has_signs
         self.mount = rng.choice(list(MOUNTS), p=list(MOUNTS.values()))
         is_small = is_brief or (self.mount != "cart" and rng.random() < 0.5)
         size = rng.uniform(4.5, 12, 2) if is_small else rng.uniform(9, 24, 2)

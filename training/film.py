@@ -79,6 +79,7 @@ class Film:
     traits: dict[int, dict[str, float]] = field(default_factory=dict)  # of each person
     has_mirror: bool = False  # a floor that shows the people in it, upside down
     has_vanishing: bool = False  # a thing that is taken away, and comes back somewhere else
+    sign_share: float = 0.2  # of the pauses in which someone holds a hand up
     _owners: int = 0
 
     def new_owner(self) -> int:

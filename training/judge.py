@@ -7,17 +7,22 @@ plain view with no box on them.
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from depth_tracker_ros import DepthTrackerError, Settings, Tracker
+from depth_tracker_ros import DepthTrackerError, Settings
+from depth_tracker_ros.pipeline.session import Session
 
+from .aids import Ids, Tag
 from .crowds import Crowd
 from .figures import PARTS, People
 from .film import Film, Shot
@@ -27,7 +32,7 @@ STREAM = 3  # keeps these films' seeds apart from those that are trained on
 SECONDS, RATE = 40, 15  # of a film; Hz
 PLAIN, NEAREST, FURTHEST = 0.7, 0.9, 6.0  # the share that shows of someone in plain view, and m
 PATIENCE, ASTRAY = 2.0, 1 / 3  # s: before pairing again, and on someone else for a stranger
-THRESHOLDS = 0.5, 0.8, 0.95, 0.99
+THRESHOLDS = 0.5, 0.8, 0.9, 0.97
 BINS = 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1.0
 
 
@@ -40,23 +45,39 @@ class Tally:
     boxes: list[tuple[float, bool]] = field(default_factory=list)  # confidence, and whether right
 
 
+class Variant(NamedTuple):
+    name: str = "none"
+    values: Mapping[str, object] = MappingProxyType({})  # of settings
+    aid: Callable[[Crowd], Tag | Ids] | None = None
+
+
+AIDED = (
+    Variant("a tag", aid=Tag),
+    Variant("ids", {"detector.trust_ids": True}, Ids),
+)
+
+
 class Cart:
-    def __init__(self, settings: Settings) -> None:
-        self._tracker, self.tally = Tracker(settings), Tally()
+    def __init__(self, film: Crowd, variant: Variant) -> None:
+        self._session, self.tally = Session(Settings().with_values(variant.values)), Tally()
+        self._aid = variant.aid and variant.aid(film)
         self._is_paired, self._missed, self._astray = False, 0, 0
 
     def see(self, film: Film, shot: Shot, truth: Truth | None) -> None:
         tally = self.tally
         is_plain = bool(truth and truth.shown > PLAIN and NEAREST < truth.place[2] < FURTHEST)
+        for message in self._aid.messages(shot) if self._aid else ():
+            self._session.offer(message)
+        result = self._session.process(shot.frame)
         if truth and is_plain and (not self._is_paired or self._missed >= PATIENCE * RATE):
             try:
-                self._tracker.start(shot.frame, truth.visible_box)
+                self._session.clear_target()
+                self._session.set_target(truth.visible_box)
             except DepthTrackerError:
                 return
             tally.stops += self._is_paired and self._astray < ASTRAY * RATE
             self._is_paired, self._missed, self._astray = True, 0, 0
             return
-        result = self._tracker.update(shot.frame)
         is_right = False
         if box := result.box:
             owners = np.bincount(sampled(shot.tags, box, 24, 24).ravel() // PARTS, minlength=512)
@@ -71,12 +92,12 @@ class Cart:
         self._missed = 0 if is_right else self._missed + is_plain
 
 
-def judge_film(seed: int, people: Path | None, variants: list[Settings]) -> list[Tally]:
+def judge_film(seed: int, people: Path | None, variants: list[Variant]) -> list[Tally]:
     cv2.setNumThreads(1)
     rng, cast = np.random.default_rng((STREAM, seed)), People(people, is_held_back=True)
     while (film := Crowd(rng, cast, is_brief=False)).mount != "cart":
         pass
-    carts = [Cart(settings) for settings in variants]
+    carts = [Cart(film, variant) for variant in variants]
     for shot in film.shots([1 / RATE] * (SECONDS * RATE)):
         truth = truth_of(film, shot, film.subjects[0])
         for cart in carts:
@@ -127,20 +148,21 @@ def main() -> None:
     parser.add_argument("--films", type=int, default=90, help=f"of {SECONDS} s each")
     parser.add_argument("--picture", type=Path)
     args = parser.parse_args()
-    variants = [Settings().with_values({"identity.min_probability": p}) for p in THRESHOLDS]
+    variants = [Variant(str(p), {"identity.min_probability": p}) for p in THRESHOLDS]
+    variants += AIDED
     with ProcessPoolExecutor() as pool:
         films = pool.map(
             partial(judge_film, people=args.people, variants=variants), range(args.films)
         )
         tallies = [total(column) for column in zip(*films, strict=True)]
     hours = args.films * SECONDS / 3600
-    print("| `identity.min_probability` | Strangers an hour | Stops an hour | Held | Wrong boxes |")
-    for name, tally in zip(THRESHOLDS, tallies, strict=True):
+    print("| Threshold or aid | Strangers an hour | Stops an hour | Held | Wrong boxes |")
+    for (name, *_), tally in zip(variants, tallies, strict=True):
         wrong = np.mean([not is_right for _, is_right in tally.boxes])
         rates = f"{tally.strangers / hours:.0f} | {tally.stops / hours:.0f}"
         print(f"| {name} | {rates} | {tally.held / tally.plain:.3f} | {wrong:.2%} |")
     if args.picture:
-        draw(tallies, hours, args.picture)
+        draw(tallies[: len(THRESHOLDS)], hours, args.picture)
 
 
 if __name__ == "__main__":

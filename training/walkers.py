@@ -50,7 +50,7 @@ class Walker:
         self._beside = np.zeros(2)  # of its companion, in their frame
         self.bearing, self._is_signing = Bearing(stoop=max(rng.normal(0, 0.1), -0.1)), False
         self._load: tuple[int, Mesh] | None = None
-        self._is_playing = is_playing
+        self._is_playing, self._sign_share = is_playing, film.sign_share
         if is_playing:
             self._play()
         elif rng.random() < 0.35:
@@ -86,11 +86,16 @@ class Walker:
         self.companion = companion
         self._beside = self.rng.uniform(0.4, 1.0) * turn(angle)[:2, 0]
 
+    def face(self, point: np.ndarray, aside: float) -> None:
+        """Stand for good, turned so many radians from a point."""
+        self.bearing, self.waiting, self.companion = Bearing(), 1e9, None
+        self._facing = math.atan2(*(point - self.at)[::-1]) + aside
+
     def pause(self, seconds: float, towards_camera: float) -> None:
         rng, bearing, weights = self.rng, self.bearing, np.array(list(PASTIMES.values()))
         self.waiting, self._facing = seconds, self.heading + rng.normal(0, 1.6)
         bearing.pastime = rng.choice(list(PASTIMES), p=weights / weights.sum())
-        self._is_signing, aims = rng.random() < 0.2, [None, None]
+        self._is_signing, aims = rng.random() < self._sign_share, [None, None]
         if self._is_signing or rng.random() < 0.25:
             side = rng.integers(2)
             aims[side], bearing.pastime = random_aim(rng, side, self._is_signing), "idle"

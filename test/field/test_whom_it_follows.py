@@ -1,4 +1,4 @@
-"""`sparse_learned`: strangers, missing depth, and the bound on what depth alone may take back."""
+"""Strangers, missing depth, and the bound on what depth alone may take back."""
 
 import math
 from dataclasses import replace
@@ -14,8 +14,8 @@ from support import wall
 from support.situations import HALL, Setup
 from support.situations.setup import QUARTER
 from support.stage import ROOM, Step, share_on_target, stage, walk, wrong_times
+from support.starts import first_start, trial
 
-LEARNED = Settings(method="sparse_learned")
 SCREEN = (*ROOM, Block((0, 0, 2.2), (1.0, 2.0, 0.1)))
 
 
@@ -29,7 +29,7 @@ def skipping(scene, start, end):
 
 def run(shots, **settings):
     (frame, label), *rest = shots
-    tracker = Tracker(LEARNED.with_values(settings))
+    tracker = Tracker(Settings().with_values(settings))
     tracker.start(frame, label.box)
     return [Step(frame.stamp, tracker.update(frame), label) for frame, label in rest]
 
@@ -81,7 +81,7 @@ def test_a_target_in_view_does_not_disturb_one_that_is_lost_beside_furniture():
     scene = s.scene(
         hider.end.time, (*HALL, locker, screen), target=Actor(hider), other=Actor(other, 1.6)
     )
-    tracker, steps = MultiTracker(LEARNED), []
+    tracker, steps = MultiTracker(), []
     for name in "target", "other":
         tracker.add(scene.frame(0), scene.label(0, name).box)
     for frame, label in list(scene.labelled())[1:]:
@@ -122,6 +122,51 @@ def test_the_reason_is_true_and_steady(scenery, xs, reason):
     assert reasons(run(stage(5, scenery, target=walk([0, 2], xs, 3.2)).labelled())) == [reason]
 
 
+def banded(frame, label, number):
+    """A reflective vest: two bands of 7 cm."""
+    depth, (x, y, w, h) = frame.depth.copy(), label.box
+    for share in 0.27, 0.38:
+        top = round(y + share * h)
+        depth[
+            top : top + round(0.07 * frame.camera.fy / label.position[2]), round(x) : round(x + w)
+        ] = 0
+    return depth
+
+
+def alternating(frame, label, number):
+    """The projector is off in every second frame."""
+    return frame.depth * (
+        np.random.default_rng(number).random(frame.depth.shape) > 0.7 * (number % 2)
+    )
+
+
+def black_haired(frame, label, number):
+    depth, (x, y, w, _) = frame.depth.copy(), label.box
+    depth[
+        round(y) : round(y + 0.06 * frame.camera.fy / label.position[2]), round(x) : round(x + w)
+    ] = 0
+    return depth
+
+
+@pytest.mark.parametrize(
+    ("name", "harm"),
+    [
+        ("standing", banded),
+        ("walking", banded),
+        ("standing", alternating),
+        ("driver", alternating),
+        ("standing", black_haired),
+        ("driver", black_haired),
+    ],
+)
+def test_a_preset_starts_though_depth_is_missing_on_the_target(name, harm):
+    plan = trial(name, 0)
+    shots = enumerate(plan.scene.labelled())
+    frames = (replace(f, depth=harm(f, label, n).astype(np.uint16)) for n, (f, label) in shots)
+    start = first_start(frames, plan.target)
+    assert plan.verdict(start) == "right" and start.time <= 1
+
+
 @pytest.mark.parametrize("rate", [15, 30])
 def test_whole_disparities_give_a_steady_speed(rate):
     s, step = Setup.drawn("disparities", 0), 0.27 / 3**2  # 1/m
@@ -160,7 +205,7 @@ def test_depth_alone_never_takes_a_person_back_after_confirm_after(seed):
 
 
 def test_a_thing_that_cannot_walk_off_needs_no_confirming():
-    tracker, covered = Tracker(LEARNED), wall.image(None, (Box(0, 0, 640, 480), 700))
+    tracker, covered = Tracker(), wall.image(None, (Box(0, 0, 640, 480), 700))
     tracker.start(wall.frame(0), wall.TARGET)
     for index in [*range(1, 30), *range(30, 900, 6), *range(900, 915)]:
         result = tracker.update(wall.frame(index, covered if 30 <= index < 900 else None))

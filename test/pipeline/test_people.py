@@ -57,7 +57,7 @@ def test_a_person_who_waits_to_be_confirmed_keeps_their_id_and_nobody_else_does(
     screen = (*ROOM, Block((0, 0, 2.2), (1.0, 2.0, 0.1)))
     scene = stage(5.5, screen, target=walk([0, 1.5, 3.5, 5], [-1.4, 0, 0, 1.4], 3.2))
     values = {"target.box": tuple(scene.first_box), "identity.confirm_after": 1}
-    session = Session(Settings(method="sparse_learned").with_values(values))
+    session = Session(Settings().with_values(values))
     *_, waiting = map(session.process, scene)
     assert waiting.awaits_confirmation and not waiting.box
 

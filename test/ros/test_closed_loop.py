@@ -5,10 +5,14 @@ import math
 
 import numpy as np
 import pytest
+import yaml
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
+from depth_tracker_ros.core.settings.presets import PRESETS
 from depth_tracker_ros.core.transforms import Transform
+from depth_tracker_ros.sources.scenes import Course, cart_scene
+from support import operator
 from support.follower import STANDOFF, Cart, Driver
 from support.rig import FRAME_ID
 
@@ -21,10 +25,10 @@ def report_pose(tf, cart, stamp):
     tf.publish(Transform.from_matrix("odom", FRAME_ID, round(stamp * 1e6) * 1000, cart.pose))
 
 
-def connect(rig, cart):
+def connect(rig, cart, parameters):
     """A tracker that is known to hear the cart's odometry. Blank frames start no track."""
-    frame, labels = cart.look()
-    tf, tracker = rig.tf(), rig.connected({"target.box": list(labels["target"].box)})
+    frame, _ = cart.look()
+    tf, tracker = rig.tf(), rig.connected(parameters)
     tracker.camera.calibration = frame.camera
     stamps = itertools.count(START - 10, 0.001)
 
@@ -38,8 +42,8 @@ def connect(rig, cart):
 
 
 def test_the_cart_ends_behind_its_worker_after_a_drop_out_a_corner_and_a_colleague(rig):
-    cart, driver = Cart(), Driver()
-    tf, tracker = connect(rig, cart)
+    cart, driver = Cart(cart_scene()), Driver()
+    tf, tracker = connect(rig, cart, {"target.box": list(cart.look()[1]["target"].box)})
     command, ids, seen = (0.0, 0.0), set(), []
     while cart.time < DURATION:
         report_pose(tf, cart, START + cart.time)
@@ -65,3 +69,36 @@ def test_the_cart_ends_behind_its_worker_after_a_drop_out_a_corner_and_a_colleag
     assert len(ids) == 1
     assert any(not label.box and not label.covered for label in seen), "never out of view"
     assert any(label.covered > 0.5 for label in seen[len(seen) * 6 // 10 :]), "nobody crossed"
+
+
+def test_the_cart_stands_while_a_colleague_comes_by_until_the_operator_returns_and_confirms(rig):
+    paired = operator.hail(Course.at(*operator.PLACE, operator.FACING))
+    gone = operator.leaving(paired)
+    back = gone.wait(20).go(*operator.PLACE, 1.3).wait(1)
+    confirmed = operator.hail(back)
+    course = confirmed.go(-0.2, 6, 1).wait(2)
+    twin = operator.coming(gone.end.time + 7).turn(-math.pi / 2, 0.5).wait(3).go(-6, 5, 1.3)
+    cart = Cart(operator.scene_of(course.end.time, target=course, twin=twin))
+    preset = yaml.safe_load(PRESETS["operator"].read_text())["/**"]["ros__parameters"]
+    tf, tracker = connect(rig, cart, preset)
+
+    boxed, ids, places = [], set(), {}
+    while cart.time < course.end.time:
+        report_pose(tf, cart, START + cart.time)
+        frame, labels = cart.look()
+        status, speed = tracker.show(frame.depth, START + cart.time), 0.0
+        if tracker.box:
+            assert labels["target"].box and tracker.box.iou(labels["target"].box), cart.time
+            (track,) = tracker.heard["tracks"][-1].tracks
+            speed = float(np.clip(2 * (track.position.x - cart.pose[0, 3] - 3.5), 0, 1.5))
+            boxed.append(cart.time)
+            ids.add(track.id)
+        elif gone.end.time + 5 < cart.time < back.end.time:
+            assert "confirmed by a raised hand" in status.reason
+        places[cart.time] = cart.moment.z
+        cart.drive(speed, 0.0)
+
+    assert 1 < boxed[0] < paired.end.time and len(ids) == 1
+    assert not [time for time in boxed if gone.end.time < time < back.end.time + 1]
+    assert len({z for time, z in places.items() if gone.end.time < time < back.end.time}) == 1
+    assert tracker.box and cart.moment.z > 1.5

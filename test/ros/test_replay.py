@@ -221,12 +221,11 @@ def test_a_slow_method_loses_no_frame_of_a_bag_that_is_over_the_backlog(start, t
     assert [nanoseconds(s.header.stamp) for s in heard["status"]] == list(map(stamp, range(300)))
 
 
-def test_the_learned_tracker_follows_the_papers_bear_through_the_node(start, real_data, tmp_path):
-    (tmp_path / "learned.yaml").write_text("method: sparse_learned")
+def test_the_papers_bear_is_followed_through_the_node(start, real_data):
     folder = real_data / "ptb/bear_front"
     labels = {s.frame.stamp: s.labels or {} for s in Sequence(folder).samples()}  # some repeat
     truths = [next(iter(own.values()), None) for own in labels.values()]
-    heard = start(source=folder, box=truths[0].box, params_file=tmp_path / "learned.yaml").finish()
+    heard = start(source=folder, box=truths[0].box).finish()
 
     boxes = {nanoseconds(d.header.stamp): box_of(d) for d in heard["detection"]}
     in_view = [

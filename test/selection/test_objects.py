@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from depth_tracker_ros import Box, DepthFrame
+from depth_tracker_ros import Box, DepthFrame, Settings
 from depth_tracker_ros.core.errors import TargetError
 from depth_tracker_ros.core.settings.target import TargetSettings
 from depth_tracker_ros.selection import Finder, object_at
@@ -15,7 +15,7 @@ BOTH = wall.frame(0, wall.image(wall.TARGET, (wall.OTHER, 2000)))
 
 
 def nearest_object(frame, target):
-    return next(iter(Finder(target).look(frame)), None)
+    return next(iter(Finder(Settings(target=target)).look(frame)), None)
 
 
 def room(pitch):
@@ -110,8 +110,8 @@ def test_gravity_says_where_the_floor_and_the_top_are(roll):
 
 
 def test_what_a_track_is_on_is_left_out():
-    assert len(Finder(TargetSettings()).look(BOTH)) == 2
-    (other,) = Finder(TargetSettings()).look(BOTH, [wall.TARGET])
+    assert len(Finder(Settings()).look(BOTH)) == 2
+    (other,) = Finder(Settings()).look(BOTH, [wall.TARGET])
     assert other.iou(wall.OTHER) > 0.9
 
 

@@ -57,26 +57,26 @@ def test_a_plate_is_an_object_but_no_person_or_head_and_the_finder_says_so():
     assert first_start(frames, TargetSettings())
     for kind in ("person", "head"):
         assert not first_start(frames, TargetSettings(kind=kind))
-        assert kind in Finder(TargetSettings(kind=kind)).waiting_for
+        assert kind in Finder(Settings(target=TargetSettings(kind=kind))).waiting_for
 
 
 def test_legs_that_keep_still_are_a_person():
     shot = Shot(
         {"target": person((0, 0, 1.1), heading=1.5, walked=0.3)}, HALL, Viewpoint((0, -0.25, 0))
     )
-    finder = Finder(PERSON)
+    finder = Finder(Settings(target=PERSON))
     assert any(map(finder.look, Scene(lambda time, seed: shot, duration=1, rate=5)))
 
 
 def test_someone_who_has_a_track_is_not_offered_again():
     plan = trial("standing", 0)
-    frames, finder = list(islice(plan.frames(), 12)), Finder(PERSON)
+    frames, finder = list(islice(plan.frames(), 12)), Finder(Settings(target=PERSON))
     assert first_start(frames, PERSON)
     assert not any(finder.look(frame, [plan.scene.first_box]) for frame in frames)
 
 
 def test_sightings_from_before_a_pause_do_not_count():
-    frame, finder = trial("standing", 0).scene.frame(0), Finder(PERSON)
+    frame, finder = trial("standing", 0).scene.frame(0), Finder(Settings(target=PERSON))
     assert not any(finder.look(replace(frame, stamp=stamp)) for stamp in (0, 0.1, 9, 9.1))
     assert finder.look(replace(frame, stamp=9.2))
 

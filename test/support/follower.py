@@ -1,4 +1,4 @@
-"""A simulated cart in the `cart` scene, and a driver who has only the tracker's word."""
+"""A simulated cart in a scene, and a driver who has only the tracker's word."""
 
 import cmath
 import math
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from depth_tracker_ros.sources.scenes import Block, Mount, Odometer, cart_scene
+from depth_tracker_ros.sources.scenes import Block, Mount, Odometer
 from depth_tracker_ros.sources.scenes.course import Moment
 
 TOP_SPEED, TOP_TURN = 1.5, 1.0  # m/s, rad/s
@@ -18,8 +18,8 @@ LOOK_AHEAD = 1.0  # m
 class Cart:
     """It moves only as it is told, and its odometry drifts."""
 
-    def __init__(self, seed=0, rate=15):
-        self._scene = replace(cart_scene(seed), width=424, height=240, rate=rate, least_shown=0)
+    def __init__(self, scene, seed=0, rate=15):
+        self._scene = replace(scene, width=424, height=240, rate=rate, least_shown=0)
         self._index = 0
         self.moment = Moment()
         self._odometer = Odometer(self._scene.odometry, self._viewpoint, seed)

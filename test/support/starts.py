@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depth_tracker_ros import Box
+from depth_tracker_ros import Box, Settings
 from depth_tracker_ros.core.settings.files import load_settings
 from depth_tracker_ros.core.settings.presets import PRESETS
 from depth_tracker_ros.selection import Finder
@@ -40,7 +40,7 @@ class Start(NamedTuple):
 
 
 def first_start(frames, target):
-    finder, began = Finder(target), None
+    finder, began = Finder(Settings(target=target)), None
     for index, frame in enumerate(frames):
         began = frame.stamp if began is None else began
         if boxes := finder.look(frame):

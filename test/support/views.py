@@ -34,4 +34,4 @@ def detection_on(view, box=wall.TARGET):
 
 
 def track_on(view, box=wall.TARGET, memory=None):
-    return Track(detection_on(view, box), Settings(), memory)
+    return Track(detection_on(view, box), Settings(), np.random.default_rng(0), memory)

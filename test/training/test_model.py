@@ -14,6 +14,7 @@ from depth_tracker_ros.tracking.sparse.network import Network  # noqa: E402
 from training import judge  # noqa: E402
 from training.figures import People  # noqa: E402
 from training.fit_networks import Trainer  # noqa: E402
+from training.labels import Label, forgive_lapses  # noqa: E402
 from training.meshes import block, draw  # noqa: E402
 from training.networks import Looker, Surveyor  # noqa: E402
 from training.samples import draw_samples  # noqa: E402
@@ -54,12 +55,19 @@ def test_a_network_learns_and_opencv_runs_it_as_pytorch_does(samples, model, par
     first, _, last = (sum(trainer.train(n, (0.1, 0.2), rng).values()) for n in (16, 640, 160))
     assert last < 0.8 * first
 
-    inputs = model.batch(data[:1])[: len(model.inputs)]
-    outputs = Network(trainer.export())(**dict(zip(model.inputs, inputs, strict=True)))
-    for output, expected in zip(
-        outputs, trainer.model.eval()(*map(torch.tensor, inputs)), strict=True
-    ):
+    blob = model.batch(data[:1])[0]
+    outputs = Network(trainer.export())(blob)
+    for output, expected in zip(outputs, trainer.model.eval()(torch.tensor(blob)), strict=True):
         assert output == pytest.approx(expected[0].detach().numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("seen", "in_hindsight"), [("AAB-AA", "AAAAAA"), ("AA--BB", "AA--BB"), ("ABBBBBBA", "ABBBBBBA")]
+)
+def test_a_brief_lapse_is_forgiven_and_a_swap_is_not(seen, in_hindsight):
+    labels = [Label(n / 10, *[name.strip("-") or None] * 2) for n, name in enumerate(seen)]
+    forgive_lapses(labels)
+    assert "".join(label.subject or "-" for label in labels) == in_hindsight
 
 
 def test_a_short_run_makes_every_fitted_file(tmp_path):
@@ -72,8 +80,7 @@ def test_a_short_run_makes_every_fitted_file(tmp_path):
         assert all(np.isfinite(value).all() for value in made[group].values())
 
 
-@pytest.mark.xfail(reason="it follows two strangers in one film, and holds 0.84")
 def test_the_shipped_tracker_keeps_to_its_person_on_films_that_nothing_was_fitted_on():
-    tally = judge.total([judge.judge_film(seed, None, [judge.LEARNED])[0] for seed in range(12)])
+    tally = judge.total([judge.judge_film(seed, None, [judge.Variant()])[0] for seed in range(12)])
     assert tally.strangers <= 1
     assert tally.held / tally.plain >= 0.85

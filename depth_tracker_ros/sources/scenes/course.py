@@ -27,9 +27,10 @@ class Moment(NamedTuple):
     x: float = 0.0
     z: float = 0.0
     heading: float = 0.0  # rad, from z towards x
-    stoop: float = 0.0  # these three as in `Posture`
+    stoop: float = 0.0  # these four as in `Posture`
     carry: float = 0.0
     reach: float = 0.0
+    hail: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +134,7 @@ class Actor:
 
     def __call__(self, time: float) -> list[Solid]:
         now, (walked, speed) = self.course(time), self.course.gait(time)
-        posture = Posture(min(speed / FULL_STRIDE, 1), now.stoop, now.carry, now.reach)
+        posture = Posture(min(speed / FULL_STRIDE, 1), now.stoop, now.carry, now.reach, now.hail)
         return person((now.x, 0, now.z), now.heading, walked, self.stature, posture, self.girth)
 
 

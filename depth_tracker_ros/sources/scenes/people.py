@@ -15,7 +15,7 @@ STRIDE = 1.25  # m, two steps
 HIPS, THIGH, SHIN = 0.92, 0.43, 0.42  # m
 STOOP_LEAN, STOOP_FLEX = 1.2, 0.6  # rad from the vertical, of the spine and of the legs
 CARRYING_ARM = np.array([0.2, 1.3])  # rad forward from hanging: the upper arm and the forearm
-REACHING_ARM = np.array([1.4, 1.6])
+REACHING_ARM, HAILING_ARM = np.array([1.4, 1.6]), np.array([2.7, 3.1])
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Posture:
     stoop: float = 0.0  # bends at the hips and knees, until the hands are at knee height
     carry: float = 0.0  # holds both forearms out
     reach: float = 0.0  # holds the right arm out at shoulder height
+    hail: float = 0.0  # holds the right hand up over the head; at -1 the left
 
 
 def person(
@@ -74,7 +75,8 @@ def person(
         arm = np.array([-0.3 * swing - 0.05, 0.3 - 0.42 * swing])
         arm += posture.carry * (CARRYING_ARM - arm)
         arm += posture.reach * (side > 0) * (REACHING_ARM - arm)
-        elbow = hang(shoulder, 0.3, arm[0]) + side * 0.03 * axes[:, 0]
+        arm += (hail := max(side * posture.hail, 0)) * (HAILING_ARM - arm)
+        elbow = hang(shoulder, 0.3, arm[0]) + side * (0.03 + 0.12 * hail) * axes[:, 0]
         solids += [
             Capsule(hip, knee, 0.075 * scale),
             Capsule(knee, ankle, 0.055 * scale),

@@ -8,11 +8,14 @@ import pytest
 from depth_tracker_ros import Box, Settings
 from depth_tracker_ros.tracking.sparse import fitted
 from depth_tracker_ros.tracking.sparse.association import pair_odds, pairs_in_gate
+from depth_tracker_ros.tracking.sparse.clutter import Clutter
+from depth_tracker_ros.tracking.sparse.confidence import FEATURES, features
 from depth_tracker_ros.tracking.sparse.detection import Detection
-from depth_tracker_ros.tracking.sparse.emergence import Clutter, Emergence
+from depth_tracker_ros.tracking.sparse.emergence import Emergence
 from depth_tracker_ros.tracking.sparse.hiding import UNFORESEEN
 from depth_tracker_ros.tracking.sparse.identity import Identity, settle
 from depth_tracker_ros.tracking.sparse.look import Look
+from depth_tracker_ros.tracking.sparse.perceptron import perceptron
 from depth_tracker_ros.tracking.sparse.signature import Signature, log_likelihood_ratio
 from depth_tracker_ros.tracking.sparse.window import Window
 from support import wall
@@ -59,7 +62,7 @@ def test_a_detection_where_a_track_is_expected_has_better_odds_than_its_twin():
     first = view_of(BOTH)
     track, view = track_on(first), view_of(BOTH, first, elapsed=0.2)
     track.predict(view)
-    pairs = pairs_in_gate([track], [detection_on(view), detection_on(view, TWIN)])
+    pairs = pairs_in_gate([track], [detection_on(view), detection_on(view, TWIN)], QUIET)
     ((own, twins),) = pair_odds(pairs, ODDS["pair"])
     assert own > 10 * twins
 
@@ -67,10 +70,10 @@ def test_a_detection_where_a_track_is_expected_has_better_odds_than_its_twin():
 def lost_for(seconds, depth):
     """A track of the plate, which has been sought in this image ever since."""
     track = track_on(view := view_of(wall.image())).left_behind()
-    track.miss(np.random.default_rng(0), 1.0)
+    track.miss(1.0)
     for _ in range(round(10 * seconds)):
         track.predict(view := view_of(depth, view, elapsed=0.1))
-        track.rule_out(0.1)
+        track.hiding.rule_out(view, 0.1)
     return track
 
 
@@ -92,7 +95,7 @@ def test_the_density_of_hiding_places_integrates_to_one():
 def emergence_of(lost, box, clutter=QUIET):
     view = view_of(wall.image(box), lost.view, elapsed=0)
     return Emergence(
-        track_on(view, box, lost.memory), [lost], clutter, ODDS["thing_clutter"], Settings()
+        track_on(view, box, lost.memory), [lost], clutter, ODDS["thing_emergence"], Settings()
     )
 
 
@@ -152,3 +155,20 @@ def test_belief_is_taken_back_when_a_signature_turns_out_to_differ():
             track.update(Detection(view, look), Settings(), is_sure=True)
     settle([identity], 0)
     assert identity.likeliest is first
+
+
+def test_staying_unseen_counts_against_a_track_only_if_it_need_not_exist_as_another():
+    tracks = twins()
+    for existence, expected in (1.0, 0.5), (0.5, 0.1 / 1.1):
+        identity, tracks[1].existence = Identity(tracks[0], ODDS), existence
+        identity.weights = identity.probabilities = dict.fromkeys(tracks, 0.5)
+        identity.rule_out(tracks[1], likelihood=0.1)
+        assert identity.share(tracks[1]) == pytest.approx(expected, abs=1e-3)
+
+
+def test_confidence_rises_with_the_models_own_odds():
+    identity = Identity(track := twins()[0], ODDS)
+    row = np.array(features(identity, track, QUIET))
+    assert len(row) == FEATURES
+    nats = [perceptron(np.array([own, *row[1:]]), ODDS["confidence"]) for own in range(-3, 9)]
+    assert nats == sorted(nats)

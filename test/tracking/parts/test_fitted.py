@@ -49,7 +49,7 @@ def test_tracking_imports_nothing_that_is_only_for_training():
     program = (
         "import sys; from depth_tracker_ros import Settings, Tracker;"
         "from depth_tracker_ros.sources.scenes import SCENES; scene = SCENES['demo'];"
-        "Tracker(Settings(method='sparse_learned')).start(scene.frame(0), scene.first_box);"
+        "Tracker().start(scene.frame(0), scene.first_box);"
         "print(*sys.modules.keys() & {'torch', 'numba', 'onnx', 'training'})"
     )
     root = fitted.FOLDER.parents[3]

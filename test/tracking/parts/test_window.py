@@ -74,7 +74,7 @@ def crate_seen_from(pitch, roll):
     )
     scene = Scene(lambda *_: shot, 1, width=320, height=240)
     frame = DepthFrame(scene.frame(0).depth, 0, scene.camera, pose=viewpoint.pose)
-    return View(View(frame, Odometry(frame))), scene.first_box
+    return View(frame, Odometry(frame)), scene.first_box
 
 
 @pytest.mark.parametrize("roll", ROLLS)

@@ -1,4 +1,4 @@
-"""Fits the odds of association, emergence, signatures and confidence to the tracker's own runs."""
+"""Fits the odds of association, emergence and signatures to the tracker's own runs."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import logging
 import math
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from types import ModuleType
@@ -15,13 +14,13 @@ from types import ModuleType
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, softplus
+from torch.nn.functional import binary_cross_entropy, softplus
 
-from depth_tracker_ros.tracking.sparse import confidence, emergence
+from depth_tracker_ros.tracking.sparse import emergence
 from depth_tracker_ros.tracking.sparse.fitted import Fitted, parse_odds
 from depth_tracker_ros.tracking.sparse.network import TRAITS, WORN, Network
 from depth_tracker_ros.tracking.sparse.perceptron import perceptron
-from depth_tracker_ros.tracking.sparse.signature import likeness, log_likelihood_ratio
+from depth_tracker_ros.tracking.sparse.signature import likeness, log_likelihood_ratio, personhood
 from depth_tracker_ros.tracking.sparse.solver import marginals
 
 from .figures import People
@@ -34,7 +33,7 @@ STEPS, MISLABELLED = 300, 0.002  # of a small fit, and the share of its cases th
 ROUND_SHARES = 0.1, 0.3, 0.6  # of the frames; each round runs on the odds of those before
 HIDDEN, WEIGHT_DECAY, EPOCHS, BATCH = 24, 0.05, 25, 256
 MOST_TRACKS, MOST_DETECTIONS = 20, 12
-FEWEST_CASES, LOOKS_ALIKE = 50, 5  # to fit a correction to; looks in a row that are one case
+FEWEST_CASES = 50  # to fit the odds of emergence to
 USUAL_CLUTTER = 0.08  # in a square or cubic scale
 LEAST_SPREAD = 0.01  # of a trait, in its unit squared
 POSITIVE = "floor", "brief", "lasting"  # fitted as their logarithms
@@ -70,11 +69,15 @@ def fit_pairs(weighings: list[Weighing]) -> dict[str, Tensor]:
     return _unstandardised(fitted, mean, spread)
 
 
-def fit_confidence(cases: list[tuple]) -> dict[str, Tensor]:
-    rows = np.array([row for row, _ in cases], np.float32).reshape(-1, confidence.FEATURES)
-    is_right = torch.tensor([float(is_right) for _, is_right in cases])
-    loss = partial(binary_cross_entropy_with_logits, target=is_right)
-    return _fit_correction(rows, loss, len(cases) / LOOKS_ALIKE, bias=0)
+def fit_personhood(cases: list[tuple]) -> dict[str, Tensor]:
+    quality, is_person = torch.tensor(cases).reshape(-1, 2).T
+
+    def loss(fitted: dict[str, Tensor]) -> Tensor:
+        return binary_cross_entropy(
+            personhood(quality.double(), fitted, torch).exp(), is_person.double()
+        )
+
+    return _minimise(loss if cases else None, {"slope": 2, "offset": 0}, len(cases))
 
 
 def fit_emergence(cases: list[tuple]) -> dict[str, Tensor]:
@@ -93,32 +96,26 @@ def fit_emergence(cases: list[tuple]) -> dict[str, Tensor]:
         )
         return -((right + is_stranger) / (1 + total) + MISLABELLED).log().mean()
 
-    return _fit_correction(rows, loss, len(cases), bias=-math.log(USUAL_CLUTTER))
-
-
-def _fit_correction(
-    rows: np.ndarray, loss: Callable[[Tensor], Tensor], count: float, bias: float
-) -> dict[str, Tensor]:
-    """Log odds that are the first feature plus `bias`, but for what so many cases say."""
-    fitted, first = _perceptron(rows.shape[1], HIDDEN // 3), torch.eye(rows.shape[1])[0]
-    if count < FEWEST_CASES:
+    # The first guess is the particles' density over a usual clutter's. The fit corrects that.
+    fitted, bias = _perceptron(emergence.FEATURES, HIDDEN // 3), -math.log(USUAL_CLUTTER)
+    if len(cases) < FEWEST_CASES:
         fitted = {name: 0 * weights for name, weights in fitted.items()}
     else:
-        (mean, spread), own = _standard(rows), torch.from_numpy(rows[:, 0]) + bias
+        (mean, spread), guess = _standard(rows), torch.from_numpy(rows[:, 0]) + bias
         features, optimiser = (
             (torch.from_numpy(rows) - mean) / spread,
-            torch.optim.Adam(fitted.values()),
+            torch.optim.Adam(fitted.values(), 0.02),
         )
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.03, 2 * STEPS)
-        for _ in range(2 * STEPS):
-            misfit = loss(own + perceptron(features, fitted, torch))
+        for _ in range(STEPS):
+            misfit = loss(guess + perceptron(features, fitted, torch))
+            prior = sum(weights.square().sum() for weights in fitted.values())
             optimiser.zero_grad()
-            (misfit + sum(w.square().sum() for w in fitted.values()) / count).backward()
+            (misfit + PRIOR * prior / len(cases)).backward()
             optimiser.step()
-            schedule.step()
-        log.info("%d cases: %.4f nats each, from %.4f", count, misfit.item(), loss(own))
+        log.info("%d emergences: %.3f nats each, from %.3f", len(cases), misfit.item(), loss(guess))
         fitted = _unstandardised(fitted, mean, spread)
-    return fitted | {"linear": fitted["linear"] + first, "bias": fitted["bias"] + bias}
+    linear = fitted["linear"] + torch.eye(emergence.FEATURES)[0]
+    return fitted | {"linear": linear, "bias": fitted["bias"] + bias}
 
 
 def _perceptron(inputs: int, hidden: int) -> dict[str, Tensor]:
@@ -234,9 +231,7 @@ def fit_all(records: list[Record]) -> bytes:
         groups[name] = fit_emergence(
             [row for r in records for kind, *row in r.emergences if kind == is_person]
         )
-    # The first round is told the truth, so its confidence says nothing of the real tracker's.
-    cases = [case for record in records[WORKERS:] for case in record.confidences]
-    groups["confidence"] = fit_confidence(cases)
+    groups["personhood"] = fit_personhood([case for r in records for case in r.qualities])
     if records:
         groups["pair"] = fit_pairs(
             [weighing for record in records for weighing in record.weighings]

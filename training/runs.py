@@ -13,8 +13,6 @@ import numpy as np
 from depth_tracker_ros import Settings, State
 from depth_tracker_ros.tracking.odometry import Odometry
 from depth_tracker_ros.tracking.sparse.association import Pairs, pair_odds, pairs_in_gate
-from depth_tracker_ros.tracking.sparse.belief import CANDIDATE
-from depth_tracker_ros.tracking.sparse.confidence import features
 from depth_tracker_ros.tracking.sparse.detection import Detection
 from depth_tracker_ros.tracking.sparse.fitted import Fitted
 from depth_tracker_ros.tracking.sparse.identity import LIFELONG, settle
@@ -42,7 +40,7 @@ ORACLE_ODDS = 1e3
 PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
 PLAIN, FEWEST_PIXELS, FIRST_FRAMES = 0.7, 12, 6  # what a target must show, and how soon
 SIGNATURE_PERIOD, SIGNATURES_APART = 0.7, 3.0  # s
-CONFIDENCE_PERIOD = 0.2  # s
+YOUNG = 2.0  # s
 MOST_TARGETS = 4  # of a camera that follows nobody
 
 
@@ -61,7 +59,7 @@ class Record:
     things: list[tuple] = field(default_factory=list)
     # Of each new track: is it a person, and its sources' features and truth.
     emergences: list[tuple] = field(default_factory=list)
-    confidences: list[tuple] = field(default_factory=list)  # a track's features, and if it is right
+    qualities: list[tuple] = field(default_factory=list)  # of a young track, and if it is a person
 
 
 class Supervised(SparseTracker):
@@ -75,6 +73,7 @@ class Supervised(SparseTracker):
         self.chosen: dict[Target, Subject] = {}
         self._chains: dict[object, list[Label]] = {}  # by the filter, since tracks hold images
         self._frames: list[tuple] = []
+        self._qualities: list[tuple] = []
         self._births: list[tuple] = []
 
     def choose(self, view: View, truth: Truth) -> Target:
@@ -98,7 +97,9 @@ class Supervised(SparseTracker):
 
     def note_tracks(self, view: View) -> None:
         for track in (track for track in self.population.tracks if track.is_seen):
-            self._chains.setdefault(track.filter, []).append(self.label(track.found))
+            self._chains.setdefault(track.filter, []).append(label := self.label(track.found))
+            if track.is_person and view.time - track.born < YOUNG:
+                self._qualities.append((track.quality, label))
         for emergence in self.population.emergences:
             if emergence.track.born == view.time and not self._film.has_vanishing:
                 sources = [self.label(source.found) for source in emergence.sources]
@@ -109,6 +110,7 @@ class Supervised(SparseTracker):
         """Label what it weighed, with hindsight."""
         for chain in self._chains.values():
             forgive_lapses(chain)
+        self._record.qualities += [(value, bool(of.subject)) for value, of in self._qualities]
         for pairs, tracks, detections in self._frames:
             newest = _newest(tracks)
             is_judged = np.isin(np.arange(len(tracks)), list(newest.values()))
@@ -118,7 +120,7 @@ class Supervised(SparseTracker):
         for is_person, rows, own, sources, tracks in self._births:
             held = _newest(tracks)  # one that a track has just handed over is for association
             lost = {subject: k for subject, k in _newest(sources).items() if subject not in held}
-            if lost and own.subject not in held:
+            if lost and own.subject not in held and (own.subject or not is_person):
                 is_true = [subject == own.subject for subject in lost]
                 self._record.emergences.append((is_person, rows[list(lost.values())], is_true))
 
@@ -137,13 +139,8 @@ class Supervised(SparseTracker):
 
     def _settle(self, view: View) -> None:
         """Each target as if it were the only one, so that one film teaches about several."""
-        for target, subject in self.chosen.items():
-            settle([identity := target.identity], view.elapsed)
-            for track, probability in identity.probabilities.items():
-                is_due = self._film.rng.random() < view.elapsed / CONFIDENCE_PERIOD
-                if track.is_seen and probability >= CANDIDATE and is_due:
-                    row = features(identity, track, self.population.clutter)
-                    self._record.confidences.append((row, self.subject_of(track.found) == subject))
+        for target in self.chosen:
+            settle([target.identity], view.elapsed)
 
 
 def _newest(labels: Sequence[Label]) -> dict[Subject, int]:

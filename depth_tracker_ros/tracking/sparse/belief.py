@@ -1,4 +1,4 @@
-"""Whom to follow: the calibrated odds of each track in view, with what the aids say of it."""
+"""Whom to follow: the odds of each track in view, with what the aids say of it."""
 
 from __future__ import annotations
 
@@ -6,25 +6,20 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ...core.settings.tracking import IdentitySettings
 from ..protocol import Fix, Hint
 from ..view import View
 from .aids import Aids
-from .clutter import Clutter
-from .confidence import features, log_odds, probability_of
 from .gesture import TWO_SIGNS
-from .identity import Identity
-from .perceptron import perceptron
-from .population import Population
+from .identity import NEGLIGIBLE, Identity
 from .track import Track
 
-CANDIDATE, CERTAIN = 0.02, 0.98  # probabilities from which a track is calibrated, and learned from
+CERTAIN = 0.98  # probability from which a track is learned from, and waits for nothing
 # In nats: that a track which an aid points to is the target, whatever the depth made of its path;
 # a raised hand; and how much an aid must say to confirm, and to veto.
 UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 5.0, 2.0, -4.0
-VERDICT_WAIT = 1.0  # s for which a new track in doubt waits for what an aid says of it
+# Seconds for which a new track waits: for a person's stature to show, and for an aid to speak.
+TENTATIVE, VERDICT_WAIT = 0.25, 1.0
 VETOED = "the one who was followed is another, by the detector's id or the tag"
 
 
@@ -35,22 +30,21 @@ class Belief:
         self.confidence = 1.0  # in the likeliest track in view
         self.awaits_confirmation = False
         self.objection = ""  # why nobody is followed, where an aid is the cause
-        self._aids, self._fitted = Aids(self.identity), fitted["confidence"]
+        self._aids = Aids(self.identity)
 
     def decide(
         self,
         view: View,
-        population: Population,
+        tracks: Sequence[Track],
         hints: Sequence[Hint | Fix],
         settings: IdentitySettings,
     ) -> None:
         identity, last = self.identity, self.identity.last_followed
         if last.is_person and 0 < settings.confirm_after < view.time - identity.followed:
             self.awaits_confirmation = True
-        tracks = [track for track in population.tracks if track.family is last.family]
-        clutter = population.clutter
+        tracks = [track for track in tracks if track.family is last.family]
         aided = self._aided(tracks, hints, settings.sign == "raised_hand")
-        by_depth = {track: self._by_depth(track, clutter) for track in tracks if track.is_seen}
+        by_depth = {t: log_odds(identity.probabilities.get(t, 0.0)) for t in tracks if t.is_seen}
         nats = by_depth | {
             track: max(by_depth[track], UNEXPECTED + identity.likeness(track)) + aid
             for track, aid in aided.items()
@@ -64,24 +58,20 @@ class Belief:
         aid = aided.get(best, 0.0)
         rivals = sum(math.exp(nats[t]) for t in nats if t is not best and aided.get(t, 0) > 0)
         self.confidence = probability_of(nats[best] + min(aid, 0) - math.log1p(rivals))
-        is_new = best is not last and view.time - best.born < VERDICT_WAIT
+        wait = VERDICT_WAIT if self._aids.are_in_use else TENTATIVE * best.is_person
+        is_tentative = best is not last and view.time - best.born < wait and not aid
         if (
             self.confidence < settings.min_probability
             or (self.awaits_confirmation and aid < CONFIRMING)
-            or (self._aids.are_in_use and is_new and not aid and self.confidence < CERTAIN)
+            or (is_tentative and self.confidence < CERTAIN)
         ):
             return
         if self.awaits_confirmation or by_depth[best] < log_odds(settings.min_probability):
             identity.confirm(best)
         self.track, self.awaits_confirmation = best, False
-        identity.persist(best, nats[best], beside=by_depth)
+        identity.persist(best, beside=by_depth)
         if self.confidence > CERTAIN:
             identity.signature.add(best.traits, view.elapsed)
-
-    def _by_depth(self, track: Track, clutter: Clutter) -> float:
-        if (probability := self.identity.probabilities.get(track, 0.0)) < CANDIDATE:
-            return log_odds(probability)
-        return float(perceptron(np.array(features(self.identity, track, clutter)), self._fitted))
 
     def _aided(
         self, tracks: Sequence[Track], hints: Sequence[Hint | Fix], takes_signs: bool
@@ -101,3 +91,11 @@ class Belief:
         elif signing and signing[0].gesture.is_held(since=identity.followed):
             aided[signing[0]] = aided.get(signing[0], 0.0) + SIGNED
         return aided
+
+
+def log_odds(probability: float) -> float:
+    return math.log((probability + NEGLIGIBLE) / (1 - min(probability, 1) + NEGLIGIBLE))
+
+
+def probability_of(nats: float) -> float:
+    return (1 + math.tanh(nats / 2)) / 2

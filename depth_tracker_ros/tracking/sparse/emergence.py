@@ -16,12 +16,12 @@ from ...core.settings import Settings
 from .association import GATE_SCALES, GATE_SPEED
 from .clutter import Clutter
 from .detection import Detection
-from .perceptron import log_time, perceptron, squashed
+from .perceptron import log_time, perceptron
 from .track import Track
 
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
-FEATURES, LEAST_DENSITY = 13, 1e-5
+FEATURES, LEAST_DENSITY = 10, 1e-5
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -67,7 +67,10 @@ class Emergence:
 
 
 def _features(found: Detection, source: Track, density: float, clutter: Clutter) -> list[float]:
-    """The particles are only a model, so a fitted function says what their density is worth."""
+    """The particles are only a model, so a fitted function says what their density is worth.
+
+    How the new track looks is left to its signature, since a first look is often of a sliver.
+    """
     (u, _, z), view, last = found.place, found.view, source.found
     from_edge = min(u, view.frame.width - u) * z / view.focal[0] / found.scale
     return [
@@ -78,13 +81,10 @@ def _features(found: Detection, source: Track, density: float, clutter: Clutter)
         last.look.shown,
         math.log1p(math.dist(found.point, last.point) / found.scale),
         math.asinh((z - view.place(last.point)[2]) / found.scale),
-        # The clutter density: strangers come in at the edges, and false alarms look poor.
+        # The clutter density: strangers come in at the edges.
         *clutter.log_rates,
         math.tanh(from_edge),
         math.log(z),
-        squashed(found.log_odds),
-        found.look.crispness,
-        found.look.shown,
     ]
 
 

@@ -16,8 +16,7 @@ import numpy as np
 
 from .detection import Detection
 from .emergence import Emergence
-from .perceptron import MOST_LOG_ODDS
-from .signature import Signature, likeness, log_likelihood_ratio
+from .signature import Signature, likeness, log_likelihood_ratio, personhood
 from .solver import marginals
 from .track import Track
 
@@ -48,7 +47,6 @@ class Identity:
         self._evidence: dict[Track, tuple[Detection, float]] = {}  # of its last sighting
         self._others: set[Track] = set()  # that were in view while it was followed
         self.last_followed, self.followed = track, track.view.time  # which track, and when
-        self.retaken = self.followed, MOST_LOG_ODDS  # when that track was taken, and how surely
 
     @property
     def likeliest(self) -> Track | None:
@@ -71,7 +69,7 @@ class Identity:
             return
         claims, rivals = np.zeros((2, len(emergence.sources)))
         for i, source in enumerate(emergence.sources):
-            nats, own = self.likeness(source), self.probabilities.get(source, self.share(source))
+            nats, own = self.likeness(source), self.share(source)
             claims[i] = self.weights.get(source, 0.0) * math.exp(min(nats, 0))
             is_alike = math.exp(nats if source in self._others else min(nats, 0))
             rivals[i] = max(source.existence - own, 0) * is_alike
@@ -98,7 +96,7 @@ class Identity:
 
     def rule_out(self, track: Track, likelihood: float) -> None:
         """It has stayed unseen. That counts against it only where it need not exist as another."""
-        own = self.probabilities.get(track, 0.0)
+        own = self.share(track)
         as_another = max(track.existence - own, 0) / max(1 - own, NEGLIGIBLE)
         self.scale(track, likelihood / (1 - min(as_another, 1) * (1 - likelihood)))
 
@@ -146,15 +144,13 @@ class Identity:
         self.weights = {t: w / total for t, w in self.weights.items() if w > total * NEGLIGIBLE**2}
         return {t: w * math.exp(self._log_ratio(t)) / self.nowhere for t, w in self.weights.items()}
 
-    def persist(self, track: Track, log_odds: float, beside: Iterable[Track]) -> None:
+    def persist(self, track: Track, beside: Iterable[Track]) -> None:
         """The track is being followed. Had it been a stranger, the target would have turned up."""
         kept = math.exp(-track.view.elapsed / RIVAL_MEMORY[track.is_person])
         for other in self.weights.keys() - {track}:
             self.weights[other] *= kept
         self._others.update(beside)
         self._others.discard(track)
-        if track is not self.last_followed:
-            self.retaken = track.view.time, min(log_odds, MOST_LOG_ODDS)
         self.last_followed, self.followed = track, track.view.time
 
     def _log_ratio(self, track: Track) -> float:
@@ -172,6 +168,7 @@ class Identity:
             recent = track.signature.summary
             if track.is_person:
                 nats = log_likelihood_ratio(self.signature.summary, recent, self._fitted["person"])
+                nats += personhood(track.quality, self._fitted["personhood"])
             else:
                 nats = likeness(recent, self._fitted["thing"])
             self._evidence[track] = track.found, float(nats)

@@ -66,6 +66,11 @@ def likeness(summary: tuple, fitted: Mapping[str, Any], xp: ModuleType = np) -> 
     return _bounded(nats, fitted, xp)
 
 
+def personhood(quality: Any, fitted: Mapping[str, Any], xp: ModuleType = np) -> Any:
+    """The log probability that a track whose looks were so sure is on a person at all."""
+    return -xp.log1p(xp.exp(-fitted["slope"] * quality - fitted["offset"]))
+
+
 def _bounded(nats: Any, fitted: Mapping[str, Any], xp: ModuleType) -> Any:
     """A stranger may be a twin, and the target may look quite unlike itself."""
     return _or_wrong(-_or_wrong(-nats, fitted["twin"], xp), fitted["outlier"], xp)

@@ -19,7 +19,7 @@ from .hiding import HidingPlaces
 from .look import Look
 from .memory import Memory, Patch
 from .perceptron import squashed
-from .signature import Signature
+from .signature import LONGEST_LOOK, Signature
 from .window import Window
 
 FIRST_SPEED = 0.8  # m/s: the standard deviation of a velocity that has not been seen yet
@@ -61,6 +61,7 @@ class Track:
         self._last_view = self.patch.planes  # that was good enough to learn from
         self._is_learned = not shared
         self.signature = Signature(self.traits, SIGNATURE_MEMORY[self.is_person])
+        self.quality = squashed(found.log_odds)  # in the mean of the signature's looks
         self._trust()
 
     @property
@@ -142,6 +143,8 @@ class Track:
             self.size = w + rate * (new_w - w), h + rate * (new_h - h)
         self._keep(found)
         self.signature.add(self.traits, elapsed)
+        weight = min(elapsed, LONGEST_LOOK) / self.signature.seconds
+        self.quality += weight * (squashed(found.log_odds) - self.quality)
         self._trust()
         self._speed = max(
             math.hypot(*self.filter.velocity), self._speed * math.exp(-elapsed / FADING_TIME)

@@ -70,7 +70,7 @@ class SparseTracker:
         # Identify: weigh that belief by signatures and aids, and report what is sure enough.
         self._settle(view)
         for target, hints in targets.items():
-            target.belief.decide(view, population, hints, settings.identity)
+            target.belief.decide(view, population.tracks, hints, settings.identity)
         return [target.report(upright, settings) for target in targets]
 
     def _odds(self, detections: Sequence[Detection]) -> np.ndarray:

@@ -9,13 +9,11 @@ from depth_tracker_ros import Box, Settings
 from depth_tracker_ros.tracking.sparse import fitted
 from depth_tracker_ros.tracking.sparse.association import pair_odds, pairs_in_gate
 from depth_tracker_ros.tracking.sparse.clutter import Clutter
-from depth_tracker_ros.tracking.sparse.confidence import FEATURES, features
 from depth_tracker_ros.tracking.sparse.detection import Detection
 from depth_tracker_ros.tracking.sparse.emergence import Emergence
 from depth_tracker_ros.tracking.sparse.hiding import UNFORESEEN
 from depth_tracker_ros.tracking.sparse.identity import Identity, settle
 from depth_tracker_ros.tracking.sparse.look import Look
-from depth_tracker_ros.tracking.sparse.perceptron import perceptron
 from depth_tracker_ros.tracking.sparse.signature import Signature, log_likelihood_ratio
 from depth_tracker_ros.tracking.sparse.window import Window
 from support import wall
@@ -164,11 +162,3 @@ def test_staying_unseen_counts_against_a_track_only_if_it_need_not_exist_as_anot
         identity.weights = identity.probabilities = dict.fromkeys(tracks, 0.5)
         identity.rule_out(tracks[1], likelihood=0.1)
         assert identity.share(tracks[1]) == pytest.approx(expected, abs=1e-3)
-
-
-def test_confidence_rises_with_the_models_own_odds():
-    identity = Identity(track := twins()[0], ODDS)
-    row = np.array(features(identity, track, QUIET))
-    assert len(row) == FEATURES
-    nats = [perceptron(np.array([own, *row[1:]]), ODDS["confidence"]) for own in range(-3, 9)]
-    assert nats == sorted(nats)

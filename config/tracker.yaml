@@ -3,8 +3,8 @@
 /**:
   ros__parameters:
 
-    # The tracker. Give one of sparse, sparse_learned, sparse_paper, ipca, dikt, struck, boosting,
-    # gkt, mean_shift, kpf, mkt, svt, kfd.
+    # The tracker. Give one of sparse, sparse_paper, ipca, dikt, struck, boosting, gkt, mean_shift,
+    # kpf, mkt, svt, kfd.
     method: "sparse"
 
     # How a lost target is searched for. Give one of window, tld, none.
@@ -78,6 +78,10 @@
     # A box with a lower score is ignored. Give a number from 0 to 1.
     detector.min_score: 0.3
 
+    # The boxes' ids name individuals. The target's id then restores it at any time, and another id
+    # vetoes. Give true or false.
+    detector.trust_ids: false
+
     # The calibration of the detector's camera; empty if its boxes are in depth pixels. Give text.
     detector.camera_info_topic: ""
 
@@ -145,28 +149,26 @@
     # η above which the target is lost. Give a number from 0 to 1.
     occlusion.lost: 0.6
 
-    # `sparse_learned` gives a box only if it is the target's with this probability. Raise it for
-    # fewer strangers, and more stops. Give a number from 0.5 to 0.999.
-    identity.min_probability: 0.8
+    # `sparse` gives a box only if it is the target's with this probability. Raise it for fewer
+    # strangers, and more stops. Give a number from 0.5 to 0.999.
+    identity.min_probability: 0.7
 
-    # Time unseen after which `sparse_learned` never takes a person back by depth alone; 0 is no
-    # limit. Give a number from 0 to 3600 (s).
+    # Time unseen after which `sparse` never takes a person back by depth alone; 0 is no limit. Give
+    # a number from 0 to 3600 (s).
     identity.confirm_after: 10.0
 
-    # Below this the target is lost. Give a number from 0.01 to 1.
+    # What a person must do for `target.nearest` to start on them, or to confirm that they are the
+    # lost target. Give one of none, raised_hand.
+    identity.sign: "none"
+
+    # Below this the target is lost; not for `sparse`. Give a number from 0.01 to 1.
     confidence.keep: 0.25
 
-    # A lost target must reach this. Give a number from 0.01 to 1.
+    # A lost target must reach this; not for `sparse`. Give a number from 0.01 to 1.
     confidence.regain: 0.4
-
-    # Side of the grid on which the target is seen. Give a whole number from 12 to 48.
-    sparse.cells: 20
 
     # Least Q of the Kalman filter; more is learned. Give a number from 0.01 to 100 (m²/s³).
     sparse.process_noise: 0.6
-
-    # How fast the silhouette adapts. Give a number from 0.05 to 600 (s).
-    sparse.memory: 0.6
 
     # λ of equation 3. Give a number from 0.001 to 0.2.
     sparse.sparsity: 0.05
@@ -174,13 +176,7 @@
     # Most PCA basis vectors. Give a whole number from 0 to 64.
     sparse.basis: 10
 
-    # Weight of the sparse model in judging identity. Give a number from 0 to 5.
-    sparse.model_weight: 1.0
-
-    # Follow a target that stands free as a whole connected body. Give true or false.
-    sparse.bodies: true
-
-    # Most look-alikes that are kept track of. Give a whole number from 0 to 32.
+    # Most other people or look-alikes that are kept track of. Give a whole number from 0 to 32.
     sparse.bystanders: 8
 
     # Affine candidates in a frame. Give a whole number from 1 to 5000.

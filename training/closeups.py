@@ -27,11 +27,11 @@ Script = Callable[[float, float], dict[int, Mesh]]  # from the time, and that si
 class CloseUp(Film):
     """The subject is about `focus`, and faces x. The camera looks back at it from there."""
 
-    def __init__(self, rng: Generator, people: People) -> None:
+    def __init__(self, rng: Generator, people: People, setting: str = "") -> None:
         super().__init__(rng, random_camera(rng, 35, 80), is_close=True)
         self._people, self._time = people, 0.0
         self._scripts: list[Script] = []
-        self.setting = rng.choice(list(SETTINGS), p=list(SETTINGS.values()))
+        self.setting = setting or rng.choice(list(SETTINGS), p=list(SETTINGS.values()))
         self._side = log_uniform(rng, 0.08, 0.4)  # m, of the subject
         self._tempo = log_uniform(rng, 1.2, 8)  # s in which things move to and fro
         size = rng.uniform(4.5, 8, 2)
@@ -207,6 +207,22 @@ class CloseUp(Film):
             path = Wander(rng, side * np.array([0.03, 0.6, 0.15]), self._tempo + 1)
             self._move(shape, self.focus - (behind, 0, 0), path, tilt=0.1)
         self._add_person(self._spot - (gap + rng.uniform(0.2, 0.45), 0, 0), [])
+
+    def _stage_parade(self) -> None:
+        """Up to four of a kind that come and go: out of the view, and behind a screen."""
+        rng, side = self.rng, self._side
+        shape, tilt = things.small_thing(rng, side), rng.choice([0, 0.2])
+        for index in range(rng.integers(1, 5)):
+            reach = side * np.array([0.4, rng.uniform(0.5, 4), 0.3])
+            path = Wander(rng, reach, reach[1] / log_uniform(rng, 0.02, 0.15))
+            home = self.focus + rng.normal(0, (1, 4, 0.5)) * side if index else self.focus - path(0)
+            self._move(shape, home, path, tilt)
+        if rng.random() < 0.6:
+            aside = rng.choice([-1, 1]) * rng.uniform(1.2, 2.5)
+            screen = block(
+                self.focus + side * np.array([1.5, aside, 0]), (0.02, 2 * side, 6 * side)
+            )
+            self.scenery.append(screen.named(THING))
 
     def _stage_thrown(self) -> None:
         rng = self.rng

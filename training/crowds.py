@@ -49,6 +49,13 @@ class Crowd(Film):
         for _ in range(3):
             self._move_walkers(STEP)
 
+    def thin_to(self, count: int) -> None:
+        """Leave only the first so many people."""
+        gone, self.walkers = self.walkers[count:], self.walkers[:count]
+        self.subjects = [s for s in self.subjects if s not in {walker.subject for walker in gone}]
+        for walker in self.walkers:
+            walker.companion = None if walker.companion in gone else walker.companion
+
     def _draw_sight_line(self, size: np.ndarray, is_brief: bool) -> tuple[np.ndarray, np.ndarray]:
         """Where the first person and the camera are."""
         rng = self.rng

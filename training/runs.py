@@ -31,11 +31,14 @@ from .truth import Truth, truth_of
 
 # Of each kind of film: its share, and its length in seconds and at most in frames.
 FILMS = {
-    "close": (0.55, 6, 80),
-    "fixture": (0.05, 7, 80),
-    "brief": (0.25, 6, 80),
-    "long": (0.15, 30, 330),
+    "close": (0.42, 6, 80),
+    "parade": (0.13, 12, 130),
+    "fixture": (0.04, 7, 80),
+    "brief": (0.18, 6, 80),
+    "busy": (0.08, 30, 300),
+    "quiet": (0.15, 30, 300),
 }
+GAPS = 0.06  # in the frames, each second
 ORACLE_ODDS = 1e3
 PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
 PLAIN, FEWEST_PIXELS, FIRST_FRAMES = 0.7, 12, 6  # what a target must show, and how soon
@@ -154,15 +157,24 @@ def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitt
     rng, record = np.random.default_rng(seed), Record()
     while frames > 0:
         kind = rng.choice(list(FILMS), p=[share for share, *_ in FILMS.values()])
-        rate = log_uniform(rng, 7, 30) if rng.random() < 0.9 else rng.choice([4, 60])
-        film = CloseUp(rng, people) if kind == "close" else Crowd(rng, people, kind != "long")
+        rate = log_uniform(rng, 6, 30) if rng.random() < 0.9 else rng.choice([4, 60])
+        film = _film(kind, rng, people)
         subjects = [rng.choice(len(film.subjects))] if kind == "fixture" else [0]
-        if kind in ("brief", "long") and film.mount != "cart":
+        if isinstance(film, Crowd) and kind != "fixture" and film.mount != "cart":
             subjects = range(min(len(film.walkers), MOST_TARGETS))
         _, seconds, most = FILMS[kind]
-        intervals = random_intervals(rng, min(round(rate * seconds), most), rate, 0.03 / rate)
+        intervals = random_intervals(rng, min(round(rate * seconds), most), rate, GAPS / rate)
         frames -= _run(film, [film.subjects[i] for i in subjects], intervals, models, record)
     return record
+
+
+def _film(kind: str, rng: np.random.Generator, people: People) -> Film:
+    if kind in ("close", "parade"):
+        return CloseUp(rng, people, "parade" * (kind == "parade"))
+    crowd = Crowd(rng, people, is_brief=kind in ("brief", "fixture"))
+    if kind == "quiet":
+        crowd.thin_to(rng.integers(1, 5))
+    return crowd
 
 
 def _run(

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-import numpy as np
-
 from ..core.box import Box
 from ..core.errors import TargetError
 from ..core.frame import DepthFrame
@@ -14,14 +10,15 @@ from ..tracking.sparse import fitted
 from ..tracking.sparse.look import Look
 from ..tracking.sparse.memory import clicked
 from ..tracking.sparse.outline import top_part, visible_box
+from ..tracking.sparse.start import FITS
 from ..tracking.sparse.upright import Upright
 from ..tracking.sparse.window import PERSON, Window
 from ..tracking.view import View
+from .layout import Layout, body_around, surfaces
+from .objects import MIN_CELLS
 
-SIZES = [PERSON, *((side, side) for side in np.geomspace(1.2, 0.05, 8).tolist())]  # m
-REACH = 0.015  # of the image's height, within which a reading stands in for a hole
-SURE = 1.0  # log odds that a thing of the window's size is there
-SMALLEST = 12  # px across a thing that can be outlined
+SURE = 2.0  # log odds that the point is on a person
+LARGEST = 3.0  # m
 
 
 def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
@@ -31,34 +28,37 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
         raise TargetError(
             f"{where} is outside the {frame.width}x{frame.height} image; choose one inside it"
         )
-    reach = 2 * REACH * frame.height
-    around = frame.sample(Box.around(x, y, reach, reach), 5, 5)
-    if not around.any():
-        raise TargetError(f"there is no depth at {where}; choose a point on the object")
-    z = float(around[2, 2] or around[around > 0].min())
-
-    # Its size is unknown, so windows of every size are tried. The one that suits it says so.
     upright = Upright(View(frame, Odometry(frame)))
-    image, (u, v) = upright.view.frame, upright.box(Box(x, y, 0, 0)).centre
-    windows = [
-        Window(image, (u, v, z), size) for size in SIZES if size[0] * image.lens.fx > SMALLEST * z
-    ]
-    looks = [look for window in windows if (look := _outline(window, u, v))]
-    if not looks:
+    layout, point = Layout(upright.view), upright.box(Box(x, y, 0, 0)).centre
+    if (cell := layout.reading_near(*point)) is None:
+        raise TargetError(f"there is no depth at {where}; choose a point on the object")
+    image, z = upright.view.frame, float(layout.depth[cell])
+
+    look = _look(Window(image, (*point, z), PERSON), point)
+    if look.has_found:
+        look = _look(Window(image, look.extent[0], PERSON), point)
+    if not (look.has_found and min(look.person, look.same) > SURE):
+        # Nothing else has a known size, so the surface that is under the point gives the window.
+        box = _surface_at(layout, cell, where)
+        size = box.w * z / image.lens.fx, box.h * z / image.lens.fy
+        look = _look(Window(image, (*box.centre, z), size), point)
+        if not (look.same > 0 and look.has_found and visible_box(look).iou(box) > FITS):
+            look.outline_layer(box, z)
+    return upright.given_box(top_part(visible_box(look), look, top)).rounded()
+
+
+def _look(window: Window, point: tuple[float, float]) -> Look:
+    return Look(fitted.load().look, window, clicked(window, *point))
+
+
+def _surface_at(layout: Layout, cell: tuple[int, int], where: str) -> Box:
+    labels = surfaces(layout.depth, layout.loose)
+    body = body_around(labels == labels[cell], cell) if layout.loose[cell] else None
+    if body is None or layout.extent(body) > LARGEST or not layout.stands_out(body):
         raise TargetError(
-            f"{where} is on a wall, a floor, or something too large or too small to outline; "
+            f"{where} is on a wall, a floor or something as large; "
             "choose a point on the object, or give a box"
         )
-    best = max(looks, key=lambda look: (look.person > 0, look.same))
-    return upright.given_box(top_part(visible_box(best), best, top)).rounded()
-
-
-def _outline(window: Window, u: float, v: float) -> Look | None:
-    """A second look, with the whole in the middle, confirms the first."""
-    network = fitted.load().look
-    look = Look(network, window, clicked(window, u, v))
-    if look.same > 0 and look.has_found:
-        place, size = look.extent
-        window = replace(window, place=place, size=PERSON if look.person > 0 else size)
-        look = Look(network, window, clicked(window, u, v))
-    return look if look.same > SURE and look.has_found else None
+    if body.sum() < MIN_CELLS:
+        raise TargetError(f"the object at {where} is too small to outline; give a box")
+    return layout.box(body, 0)

@@ -12,7 +12,7 @@ from .walls import find_structure
 NECK = 0.75  # a link is a neck where it is thinner than this share of the body
 BULK = 0.25  # of the fullest row or column, for another to be inside the box
 SHADOW = 0.09  # of the image; wider than the blank margin of a registered one
-FREE = 0.52  # least share of the outline that stands free
+FREE_IF_CLICKED, FREE_IF_FOUND = 0.4, 0.52  # least share of the outline that stands free
 MAX_COVERED = 0.1  # of the outline; a model should not start on half an object
 
 
@@ -36,6 +36,12 @@ class Layout:
         x, y = columns * self._cells.size[0], rows * self._cells.size[1]
         return (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
 
+    def reading_near(self, x: float, y: float, reach: float = 3) -> tuple[int, int] | None:
+        """The cell with a reading that is closest to a pixel; a click may land on a small hole."""
+        (rows, columns), (across, down) = np.indices(self.depth.shape) + 0.5, self._cells.size
+        gaps = np.where(self.depth > 0, np.hypot(columns - x / across, rows - y / down), np.inf)
+        return divmod(int(gaps.argmin()), gaps.shape[1]) if gaps.min() <= reach else None
+
     def distance(self, body: np.ndarray) -> float:
         return float(np.median(self.depth[body]))
 
@@ -45,15 +51,20 @@ class Layout:
         near, far = np.percentile(self.depth[body], [5, 95])
         return max(max(w, h) * self.distance(body) / self.focal, far - near)
 
+    def stands_out(self, body: np.ndarray) -> bool:
+        """Whether its outline is an object's. A piece of wall runs on, or out of the image."""
+        free, covered = np.hstack(self._sides_and_top(body)).mean(axis=1)
+        return free >= FREE_IF_CLICKED * (1 - covered)
+
     def stands_free(self, body: np.ndarray) -> bool:
-        """Whether its outline is an object's, and no wall's, pillar's or floor's."""
+        """The stricter test, when nobody has pointed at it: no pillar, and no patch of floor."""
         left, right, top = self._sides_and_top(body)
         free, covered = np.hstack([left, right, top]).mean(axis=1)
         near, far = np.percentile(self.depth[body], [10, 90])
         lies_flat = far - near > 1.2 * left.shape[1] * near / self.focal
         # A low camera cuts off a person's top too, but their sides are not straight.
         is_pillar = top[0].mean() < 0.5 and _is_straight(body) and _is_straight(np.fliplr(body))
-        return free >= FREE and covered <= MAX_COVERED and not (lies_flat or is_pillar)
+        return free >= FREE_IF_FOUND and covered <= MAX_COVERED and not (lies_flat or is_pillar)
 
     def _sides_and_top(self, body: np.ndarray) -> list[np.ndarray]:
         views = (np.asarray, np.fliplr, np.transpose)

@@ -41,7 +41,7 @@ class IdentitySettings(Group):
     prefix = "identity."
 
     min_probability: float = setting(
-        0.8,
+        0.7,
         "`sparse` gives a box only if it is the target's with this probability. "
         "Raise it for fewer strangers, and more stops.",
         low=0.5,

@@ -17,9 +17,11 @@ from .track import Track
 CERTAIN = 0.98  # probability from which a track is learned from, and waits for nothing
 # In nats: that a track which an aid points to is the target, whatever the depth made of its path;
 # a raised hand; and how much an aid must say to confirm, and to veto.
-UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 5.0, 2.0, -4.0
-# Seconds for which a new track waits: for a person's stature to show, and for an aid to speak.
+UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 8.0, 2.0, -4.0
+# Seconds that a track waits in view: for a person's stature to show, and for an aid to speak.
 TENTATIVE, VERDICT_WAIT = 0.25, 1.0
+PLAINLY_ANOTHER = -2.0  # nats of a signature
+UNLIKE = "the one who holds a hand up is of another stature or build"
 VETOED = "the one who was followed is another, by the detector's id or the tag"
 
 
@@ -59,7 +61,9 @@ class Belief:
         rivals = sum(math.exp(nats[t]) for t in nats if t is not best and aided.get(t, 0) > 0)
         self.confidence = probability_of(nats[best] + min(aid, 0) - math.log1p(rivals))
         wait = VERDICT_WAIT if self._aids.are_in_use else TENTATIVE * best.is_person
-        is_tentative = best is not last and view.time - best.born < wait and not aid
+        is_tentative = (
+            view.time - best.since < min(wait, best.since - identity.followed) and not aid
+        )
         if (
             self.confidence < settings.min_probability
             or (self.awaits_confirmation and aid < CONFIRMING)
@@ -88,8 +92,11 @@ class Belief:
         signing = [track for track in tracks if takes_signs and track.gesture.is_up]
         if len(signing) > 1:
             self.objection = TWO_SIGNS
-        elif signing and signing[0].gesture.is_held(since=identity.followed):
-            aided[signing[0]] = aided.get(signing[0], 0.0) + SIGNED
+        elif signing and (track := signing[0]).gesture.is_held(since=identity.followed):
+            if identity.likeness(track) < PLAINLY_ANOTHER:
+                self.objection = UNLIKE
+            else:
+                aided[track] = aided.get(track, 0.0) + SIGNED
         return aided
 
 

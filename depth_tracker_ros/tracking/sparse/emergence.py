@@ -7,7 +7,7 @@ clutter density of strangers. They are revised over its first second, as its cou
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,12 @@ from ...core.settings import Settings
 from .association import GATE_SCALES, GATE_SPEED
 from .clutter import Clutter
 from .detection import Detection
-from .perceptron import log_time, perceptron
+from .perceptron import BRIEF, log_time, perceptron
 from .track import Track
 
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
-FEATURES, LEAST_DENSITY = 10, 1e-5
+FEATURES, LEAST_DENSITY = 12, 1e-5
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -29,11 +29,12 @@ class Emergence:
     def __init__(
         self,
         track: Track,
-        lost: Sequence[Track],
+        lost: Mapping[Track, float],
         clutter: Clutter,
         fitted: Mapping[str, Any],
         settings: Settings,
     ) -> None:
+        """`lost` gives each one's probability of being a target."""
         found = track.found
         self.track, self.sources = (
             track,
@@ -48,7 +49,7 @@ class Emergence:
         self.existence = np.array([source.existence for source in self.sources])
         self._courses = [velocities for _, velocities in explained]
         rows = [
-            _features(found, source, density, clutter)
+            _features(found, source, density, lost[source], clutter)
             for source, (density, _) in zip(self.sources, explained, strict=True)
         ]
         self.features = np.array(rows, np.float32).reshape(-1, FEATURES)
@@ -66,13 +67,16 @@ class Emergence:
         return float(ANY_COURSE + (1 - ANY_COURSE) * shares @ ratios.mean(axis=1))
 
 
-def _features(found: Detection, source: Track, density: float, clutter: Clutter) -> list[float]:
+def _features(
+    found: Detection, source: Track, density: float, belief: float, clutter: Clutter
+) -> list[float]:
     """The particles are only a model, so a fitted function says what their density is worth.
 
     How the new track looks is left to its signature, since a first look is often of a sliver.
     """
     (u, _, z), view, last = found.place, found.view, source.found
     from_edge = min(u, view.frame.width - u) * z / view.focal[0] / found.scale
+    travel = math.dist(view.pose[:3, 3], last.view.pose[:3, 3])
     return [
         math.log(density + LEAST_DENSITY),
         # How the source went, and how far from there.
@@ -81,6 +85,9 @@ def _features(found: Detection, source: Track, density: float, clutter: Clutter)
         last.look.shown,
         math.log1p(math.dist(found.point, last.point) / found.scale),
         math.asinh((z - view.place(last.point)[2]) / found.scale),
+        # A camera that follows someone finds them again more often than chance would.
+        belief,
+        belief * math.tanh(travel / (source.unseen + BRIEF)),
         # The clutter density: strangers come in at the edges.
         *clutter.log_rates,
         math.tanh(from_edge),

@@ -7,9 +7,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from ...core.box import Box
 from ..cells import FRAME_EDGE
+from ..surface import layer_radius
 from .network import SCALARS, TRAITS, Network, look_input, setting_of, unfolded
-from .window import CELLS, PERSON, Place, Size, Window, centre_and_size
+from .window import CELLS, MASK_CELLS, PERSON, Place, Size, Window, centre_and_size
 
 LEAST_MASK = 2.0  # cells
 CROWN = 0.3  # of the mask, from which a cell may hold the top of a head
@@ -63,9 +65,11 @@ class Look:
         """1 where the network is sure of every cell of the mask."""
         return float(np.vdot(self.mask, self.mask) / self.mask.sum())
 
-    def outline(self, mask: np.ndarray, z: float) -> None:
-        """Overrule the network."""
-        self.mask = self.whole = mask
+    def outline_layer(self, box: Box, z: float) -> None:
+        """Overrule the network: the thing is what lies in the box at about that depth."""
+        window = self.window
+        is_level = np.abs(window.depth(MASK_CELLS) - z) < layer_radius(window.scale, z)
+        self.mask = self.whole = window.redraw(np.ones((1, 1), np.float32), box) * is_level
         self._behind, self.surface = 0.0, z
         for derived in "extent", "visible_extent", "shown", "crispness":
             vars(self).pop(derived, None)

@@ -99,7 +99,8 @@ class Population:
         ]
         for track in born:
             fitted = self._fitted["person_emergence" if track.is_person else "thing_emergence"]
-            emergence = Emergence(track, self.lost, self.clutter, fitted, settings)
+            lost = {source: min(self.suspicion(source), 1) for source in self.lost}
+            emergence = Emergence(track, lost, self.clutter, fitted, settings)
             claims = emergence.ratios * emergence.existence
             for identity in self.identities:
                 identity.emerge(emergence)

@@ -13,7 +13,7 @@ LONGEST_LOOK = 0.2  # s that one look can stand for
 
 
 class Signature:
-    """A mean weighted by time and precision, which forgets over `memory` seconds of being seen."""
+    """A mean weighted by time and precision, which forgets over `memory` seconds."""
 
     def __init__(self, traits: tuple[np.ndarray, np.ndarray], memory: float) -> None:
         self.memory = memory
@@ -22,7 +22,7 @@ class Signature:
 
     def add(self, traits: tuple[np.ndarray, np.ndarray], elapsed: float) -> None:
         (values, variances), seconds = traits, min(elapsed, LONGEST_LOOK)
-        kept, weight = math.exp(-seconds / self.memory), seconds / variances
+        kept, weight = math.exp(-elapsed / self.memory), seconds / variances
         self.information = np.maximum(kept * self.information + weight, 1e-6)
         self.mean = self.mean + weight / self.information * (values - self.mean)
         self.seconds = kept * self.seconds + seconds

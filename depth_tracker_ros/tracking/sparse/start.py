@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from ...core.box import Box
 from ...core.frame import DepthFrame
-from ..surface import layer_radius, surface_depth
+from ..surface import surface_depth
 from .look import Look
 from .memory import chosen
 from .network import Network
 from .outline import visible_box
-from .window import MASK_CELLS, PERSON, Window
+from .window import PERSON, Window
 
 SMALLEST_PERSON = 0.45  # m along the longer side of a box
 FITS = 0.3  # IoU with the given box, from which an outline is of what was meant
@@ -32,9 +30,8 @@ def first_look(network: Network, frame: DepthFrame, box: Box, kind: str) -> Look
             is_right_kind = whole != PERSON or kind == "person" or look.person > 1
             if is_right_kind and _fits(look, box):
                 return look
-    if not _fits(first, box):  # the box is on a part of something, so take the layer that is in it
-        is_level = np.abs(window.depth(MASK_CELLS) - z) < layer_radius(window.scale, z)
-        first.outline(window.redraw(np.ones((1, 1), np.float32), box) * is_level, z)
+    if not _fits(first, box):  # the box is on a part of something
+        first.outline_layer(box, z)
     return first
 
 

@@ -51,6 +51,7 @@ class Track:
         Q = self.view.by_axis(noise, noise * (RISE_AND_FALL if self.is_person else 1))
         self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
         self.born = self.looked = self._learned = self.view.time
+        self.since = self.born  # when it came into view, after any gap in the frames
         self.is_lost, self._rng = False, rng
         self.memory = shared or Memory(*found.centred(self.size), settings.sparse)
         if not shared:
@@ -135,7 +136,8 @@ class Track:
             self.filter.predict(view.elapsed)
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
-        elapsed = self.unseen
+        if (elapsed := self.unseen) > COASTING:
+            self.since = self.view.time
         self.filter.update(found.point, found.variance)
         if not self.is_person:
             rate = -math.expm1(-self.view.elapsed / SIZE_MEMORY) * found.look.shown**4

@@ -93,7 +93,7 @@ def test_the_density_of_hiding_places_integrates_to_one():
 def emergence_of(lost, box, clutter=QUIET):
     view = view_of(wall.image(box), lost.view, elapsed=0)
     return Emergence(
-        track_on(view, box, lost.memory), [lost], clutter, ODDS["thing_emergence"], Settings()
+        track_on(view, box, lost.memory), {lost: 1.0}, clutter, ODDS["thing_emergence"], Settings()
     )
 
 

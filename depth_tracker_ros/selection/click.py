@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from ..core.box import Box
 from ..core.errors import TargetError
 from ..core.frame import DepthFrame
@@ -10,7 +12,7 @@ from ..tracking.sparse import fitted
 from ..tracking.sparse.look import Look
 from ..tracking.sparse.memory import clicked
 from ..tracking.sparse.outline import top_part, visible_box
-from ..tracking.sparse.start import FITS
+from ..tracking.sparse.start import FITS, SMALLEST_PERSON
 from ..tracking.sparse.upright import Upright
 from ..tracking.sparse.window import PERSON, Window
 from ..tracking.view import View
@@ -34,31 +36,40 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
         raise TargetError(f"there is no depth at {where}; choose a point on the object")
     image, z = upright.view.frame, float(layout.depth[cell])
 
-    look = _look(Window(image, (*point, z), PERSON), point)
-    if look.has_found:
-        look = _look(Window(image, look.extent[0], PERSON), point)
-    if not (look.has_found and min(look.person, look.same) > SURE):
-        # Nothing else has a known size, so the surface that is under the point gives the window.
-        box = _surface_at(layout, cell, where)
+    labels = surfaces(layout.depth, layout.loose)
+    body = body_around(labels == labels[cell], cell) if layout.loose[cell] else None
+    extent = math.inf if body is None else layout.extent(body)
+
+    if extent > SMALLEST_PERSON and (look := _person(Window(image, (*point, z), PERSON), point)):
+        box = visible_box(look)
+    elif body is None or extent > LARGEST or not layout.stands_out(body):
+        raise TargetError(
+            f"{where} is on a wall, a floor or something as large; "
+            "choose a point on the object, or give a box"
+        )
+    elif body.sum() < MIN_CELLS:
+        raise TargetError(f"the object at {where} is too small to outline; give a box")
+    else:  # only people have a known size, so the surface under the point gives the window
+        box = layout.box(body, 0)
         size = box.w * z / image.lens.fx, box.h * z / image.lens.fy
         look = _look(Window(image, (*box.centre, z), size), point)
-        if not (look.same > 0 and look.has_found and visible_box(look).iou(box) > FITS):
+        if not (_holds(look, point) and visible_box(look).iou(box) > FITS):
             look.outline_layer(box, z)
-    return upright.given_box(top_part(visible_box(look), look, top)).rounded()
+        box = visible_box(look, within=box)
+    return upright.given_box(top_part(box, look, top)).rounded()
+
+
+def _holds(look: Look, point: tuple[float, float]) -> bool:
+    under = look.window.spread(look.mask, Box.around(*point, 1, 1), 1, 1).item()
+    return look.same > 0 and look.has_found and under > 1 / 2
 
 
 def _look(window: Window, point: tuple[float, float]) -> Look:
     return Look(fitted.load().look, window, clicked(window, *point))
 
 
-def _surface_at(layout: Layout, cell: tuple[int, int], where: str) -> Box:
-    labels = surfaces(layout.depth, layout.loose)
-    body = body_around(labels == labels[cell], cell) if layout.loose[cell] else None
-    if body is None or layout.extent(body) > LARGEST or not layout.stands_out(body):
-        raise TargetError(
-            f"{where} is on a wall, a floor or something as large; "
-            "choose a point on the object, or give a box"
-        )
-    if body.sum() < MIN_CELLS:
-        raise TargetError(f"the object at {where} is too small to outline; give a box")
-    return layout.box(body, 0)
+def _person(window: Window, point: tuple[float, float]) -> Look | None:
+    """A second look has the whole in the middle."""
+    if (look := _look(window, point)).has_found:
+        look = _look(Window(window.frame, look.extent[0], PERSON), point)
+    return look if look.person > SURE and _holds(look, point) else None

@@ -14,7 +14,7 @@ from ..tracking.sparse.gesture import Gesture
 from ..tracking.sparse.look import Look
 from ..tracking.sparse.memory import NOTHING
 from ..tracking.sparse.outline import top_part, visible_box
-from ..tracking.sparse.proposals import best_apart, survey
+from ..tracking.sparse.proposals import APART, best_apart, survey
 from ..tracking.sparse.upright import Upright
 from ..tracking.sparse.window import HEAD, PERSON, Place, Window
 from ..tracking.view import View
@@ -57,12 +57,16 @@ def find_people(
     in_band = (places[:, 2] > near - scale / 2) & (places[:, 2] < far + scale / 2)
     places, heat = places[in_band], heat[in_band]
     held: list[Place] = [(*upright.box(box).centre, depth) for box, depth in taken]
+    points: list[list[float]] = []  # of those found so far
     for place in islice(best_apart(frame, places, heat, size, held), MOST_LOOKS):
         if not (look := _look_twice(Window(frame, place, size), kind)):
             continue
+        point = (upright.view.point(look.extent[0]) @ given.pose[:3, :3]).tolist()
+        if any(math.dist(point, other) < APART * scale for other in points):
+            continue
+        points.append(point)
         peak = min(heat[(places == place).all(axis=1)].item(), 0.95)
         lead = getattr(look, kind) + math.log(peak / (1 - peak)) - SURE[kind]
-        point = (upright.view.point(look.extent[0]) @ given.pose[:3, :3]).tolist()
         reach = scale / 2 + SPEED * given.elapsed
         close = [s for s in before if math.dist(s.point, point) < reach]
         last = min(close, key=lambda s: math.dist(s.point, point), default=None)

@@ -64,7 +64,9 @@ def top_part(box: Box, look: Look, metres: float) -> Box:
     height = metres * look.window.frame.lens.fy / look.surface
     if not 0 < height < box.h:
         return box
-    return visible_box(look, within=Box(box.x - box.w, box.y, 3 * box.w, height))
+    top = box.y - height / 2  # a whole body's box trims its crown, so that is found first
+    top = visible_box(look, within=Box(box.x - box.w, top, 3 * box.w, 3 * height / 2)).y
+    return visible_box(look, within=Box(box.x - box.w, top, 3 * box.w, height))
 
 
 class Framing:

@@ -20,7 +20,7 @@ test: setup
 bench: setup
 	@set -e; for script in benchmarks/[!_]*.py; do echo "== $$script"; tools/run python $$script; done
 
-# Remake the networks and odds of sparse_learned. docs/training.md tells how to make PEOPLE.
+# Remake the networks and odds of the default tracker. docs/training.md tells how to make PEOPLE.
 model:
 	tools/train -m training --people "$(PEOPLE)"
 

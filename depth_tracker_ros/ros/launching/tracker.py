@@ -19,7 +19,7 @@ from .plan import PACKAGE, Arguments, Host, LaunchError, OnExit, Process, join
 SHARED_ARGUMENTS = {
     "topic": Declaration("", "The depth topic."),
     "box": Declaration((), "The target in the first frame: x,y,w,h.", unit="px", length=4),
-    "preset": Declaration("", "Settings for one job: person, people or driver_face."),
+    "preset": Declaration("", "Settings for one job: person, operator, people or driver_face."),
     "params_file": Declaration("", "A parameter file, applied on top of the preset."),
     "namespace": Declaration("", "The namespace of the nodes."),
     "rviz": Declaration(False, "Open RViz."),

@@ -14,7 +14,7 @@ test: setup
 	tools/run ruff check
 	tools/run ruff format --check
 	tools/run mypy
-	tools/run pytest
+	tools/run pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Accuracy and speed; on real recordings if DEPTH_TRACKER_DATA names their folder.
 bench: setup

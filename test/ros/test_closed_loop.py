@@ -90,7 +90,8 @@ def test_the_cart_stands_while_a_colleague_comes_by_until_the_operator_returns_a
         if tracker.box:
             assert labels["target"].box and tracker.box.iou(labels["target"].box), cart.time
             (track,) = tracker.heard["tracks"][-1].tracks
-            speed = float(np.clip(2 * (track.position.x - cart.pose[0, 3] - 3.5), 0, 1.5))
+            gap = math.dist((track.position.x, track.position.y), cart.pose[:2, 3])
+            speed = float(np.clip(2 * (gap - 3.6), 0, 1.5))
             boxed.append(cart.time)
             ids.add(track.id)
         elif gone.end.time + 5 < cart.time < back.end.time:

@@ -9,6 +9,7 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from depth_tracker_ros.messages.beacon import BEACON
 from depth_tracker_ros.messages.depth import COMPRESSED_IMAGE, IMAGE, camera_info_message
 from depth_tracker_ros.messages.header import header_message, nanoseconds
 from depth_tracker_ros.messages.transforms import TF_MESSAGE
@@ -41,6 +42,20 @@ def raw(millimetres, index=0, encoding="16UC1", padding=0, big_endian=False):
         step=rows.shape[1],
         data=rows.ravel(),
     )
+
+
+def beacon(position, index=0, new=new_message, own_header=None):
+    """Good to 0.3 m."""
+    x, y, z = position
+    pose = new(
+        "geometry_msgs/msg/Pose",
+        position=new("geometry_msgs/msg/Point", x=x, y=y, z=z),
+        orientation=new("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0),
+    )
+    uncertain = new(
+        "geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=0.09 * np.eye(6).ravel()
+    )
+    return new(BEACON, header=own_header or header(index), pose=uncertain)
 
 
 def colour(index=0):

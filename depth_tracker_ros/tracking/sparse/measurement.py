@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -23,7 +23,9 @@ from .target import Target
 from .track import PEOPLE, Track
 from .window import PERSON, Place, Window
 
-RELAXED = 0.19  # s between looks at a bystander who is clear of every target
+# Seconds between looks at a bystander who is clear of every target, and at one who is `FAR` too.
+RELAXED, REMOTE, FAR = 0.19, 0.36, 2.0  # the last in scales
+SCENERY_MEMORY = 1.5  # s for which a place that held nothing is passed over, if nobody is missing
 PEOPLE_PERIOD, THINGS_PERIOD, URGENT_PERIOD = 0.19, 0.45, 0.09  # s between searches
 CLEAR = 1.0  # scales in depth from a target, beyond which a bystander is clear of it
 LEAST_LOG_ODDS = -3.0  # below which a look has found nothing
@@ -36,6 +38,7 @@ class Measurement:
     def __init__(self, fitted: Fitted) -> None:
         self._fitted = fitted
         self._searched: dict[object, float] = {}  # when, by family
+        self._scenery: deque[tuple[float, list[float]]] = deque()  # when, and where in the world
 
     def measure(
         self,
@@ -64,6 +67,9 @@ class Measurement:
             resting = (t for t in population.tracks if not (t.is_missed or t.was_looked_for))
             taken = [place for track, place in found.items() if track.family is family]
             taken += [track.window().place for track in resting if track.family is family]
+            while self._scenery and view.time - self._scenery[0][0] > SCENERY_MEMORY:
+                self._scenery.popleft()
+            taken += [view.place(point) for _, point in self._scenery if not missing]
             hinted = [
                 view.place(hint.point)
                 for target in missing
@@ -87,14 +93,19 @@ class Measurement:
 
     def _look_for_tracks(self, view: View, population: Population) -> Iterator[Detection]:
         windows = {track: track.window() for track in population.tracks}
-        watched = [w for track, w in windows.items() if population.suspicion(track) > SUSPECT]
+        suspects = [track for track in windows if population.suspicion(track) > SUSPECT]
         for track, window in windows.items():
             is_near = any(
                 abs(window.place[2] - other.place[2]) < CLEAR * other.scale
                 and window.core.intersection(other.core).area
-                for other in watched
+                for other in map(windows.__getitem__, suspects)
             )
-            if is_near or view.time - track.looked >= RELAXED:
+            is_far = suspects and all(
+                math.dist(track.filter.position, other.filter.position) > FAR * other.scale
+                for other in suspects
+            )
+            period = REMOTE if is_far and not track.is_missed else RELAXED
+            if is_near or view.time - track.looked >= period:
                 track.looked = view.time
                 yield from self._look(view, window, track.planes, track.memory, track)
 
@@ -112,7 +123,7 @@ class Measurement:
         if like.is_person:
             places, scores = _with_first(hinted, *survey(self._fitted.survey, frame, "person"))
             for place in islice(best_apart(frame, places, scores, PERSON, taken), most):
-                yield from self._look(view, Window(frame, place, PERSON), NOTHING)
+                yield from self._try(view, Window(frame, place, PERSON), NOTHING)
             return
 
         planes, size = like.memory.clear_view
@@ -122,10 +133,18 @@ class Measurement:
         home, is_kept = [view.place(like.found.point)] if like.is_lost else [], distances < reach
         places, scores = _with_first(hinted + home, places[is_kept], scores[is_kept])
         for place in islice(best_apart(frame, places, scores, size, taken), most):
-            for first in self._look(view, Window(frame, place, size), planes, like.memory):
+            for first in self._try(view, Window(frame, place, size), planes, like.memory):
                 if first.log_odds > 0:  # a second look, with the thing in the middle, is much surer
                     centred = Window(frame, first.place, size)
                     yield from self._look(view, centred, planes, like.memory)
+
+    def _try(
+        self, view: View, window: Window, planes: np.ndarray, memory: Memory | None = None
+    ) -> list[Detection]:
+        """A look at a proposal."""
+        if not (found := list(self._look(view, window, planes, memory))):
+            self._scenery.append((view.time, view.point(window.place)))
+        return found
 
     def _look(
         self,

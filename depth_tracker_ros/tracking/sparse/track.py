@@ -136,7 +136,8 @@ class Track:
             self.filter.predict(view.elapsed)
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
-        if (elapsed := self.unseen) > COASTING:
+        elapsed = self.unseen
+        if self.view.elapsed > COASTING:
             self.since = self.view.time
         self.filter.update(found.point, found.variance)
         if not self.is_person:

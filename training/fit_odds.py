@@ -25,6 +25,7 @@ from depth_tracker_ros.tracking.sparse.solver import marginals
 
 from .figures import People
 from .runs import Record, Weighing, record_runs
+from .starts import BANDS
 
 STREAM = 2  # keeps these films' seeds apart from all others
 WORKERS = 2
@@ -78,6 +79,19 @@ def fit_personhood(cases: list[tuple]) -> dict[str, Tensor]:
         )
 
     return _minimise(loss if cases else None, {"slope": 2, "offset": 0}, len(cases))
+
+
+def fit_starts(cases: list[tuple]) -> dict[str, Tensor]:
+    """Logistic regression, from the guess that the look's own log odds are right."""
+    guess = {"slopes": [1, 0, 0, 0, 0], "offset": 0}
+    features = torch.tensor([row for row, _ in cases], dtype=torch.float64)
+    is_true = torch.tensor([is_true for _, is_true in cases], dtype=torch.float64)
+
+    def loss(fitted: dict[str, Tensor]) -> Tensor:
+        nats = features @ fitted["slopes"] + fitted["offset"]
+        return binary_cross_entropy(nats.sigmoid(), is_true)
+
+    return _minimise(loss if cases else None, guess, PRIOR * len(cases))
 
 
 def fit_emergence(cases: list[tuple]) -> dict[str, Tensor]:
@@ -193,7 +207,7 @@ def _fit_ratio(ratio: Callable, cases: list[tuple], guess: dict) -> dict[str, Te
 
 
 def _minimise(
-    loss: Callable[[dict[str, Tensor]], Tensor] | None, guess: dict, count: int
+    loss: Callable[[dict[str, Tensor]], Tensor] | None, guess: dict, count: float
 ) -> dict[str, Tensor]:
     """A mean loss over `count` cases, with a Gaussian prior about the first guess."""
     start = {name: torch.tensor(value, dtype=torch.float64) for name, value in guess.items()}
@@ -232,6 +246,8 @@ def fit_all(records: list[Record]) -> bytes:
             [row for r in records for kind, *row in r.emergences if kind == is_person]
         )
     groups["personhood"] = fit_personhood([case for r in records for case in r.qualities])
+    for kind in BANDS:
+        groups[f"{kind}_start"] = fit_starts([case for r in records for case in r.starts[kind]])
     if records:
         groups["pair"] = fit_pairs(
             [weighing for record in records for weighing in record.weighings]

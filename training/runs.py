@@ -26,6 +26,7 @@ from .crowds import Crowd
 from .figures import People
 from .film import Film, Shot, Subject, random_intervals
 from .labels import Label, forgive_lapses, label_of
+from .starts import record_starts
 from .things import log_uniform
 from .truth import Truth, truth_of
 
@@ -38,6 +39,7 @@ FILMS = {
     "busy": (0.08, 30, 300),
     "quiet": (0.15, 30, 300),
 }
+STARTS = 0.03  # single images for each frame
 GAPS = 0.06  # in the frames, each second
 ORACLE_ODDS = 1e3
 PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
@@ -62,6 +64,7 @@ class Record:
     things: list[tuple] = field(default_factory=list)
     # Of each new track: is it a person, and its sources' features and truth.
     emergences: list[tuple] = field(default_factory=list)
+    starts: dict[str, list[tuple]] = field(default_factory=dict)
     qualities: list[tuple] = field(default_factory=list)  # of a young track, and if it is a person
 
 
@@ -155,6 +158,7 @@ def _newest(labels: Sequence[Label]) -> dict[Subject, int]:
 def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitted) -> Record:
     cv2.setNumThreads(1)
     rng, record = np.random.default_rng(seed), Record()
+    record.starts = record_starts(rng, round(STARTS * frames), people, models)
     while frames > 0:
         kind = rng.choice(list(FILMS), p=[share for share, *_ in FILMS.values()])
         rate = log_uniform(rng, 6, 30) if rng.random() < 0.9 else rng.choice([4, 60])

@@ -85,7 +85,9 @@ class Finder:
     def _period(self, taken: Sequence[Box]) -> float:
         if self._kind == "any":
             return ANY_OBJECT
-        is_urgent = self._hands_up or any(s.is_promising for s in self._sightings)
+        is_urgent = self._hands_up or any(
+            s.is_promising and not s.is_confirmed for s in self._sightings
+        )
         return CONFIRMING if is_urgent else BESIDE_TRACKS if taken else USUAL
 
     def _is_wanted(self, frame: DepthFrame, sighting: Sighting) -> bool:

@@ -10,20 +10,21 @@ from typing import NamedTuple
 from ..core.box import Box
 from ..core.settings.target import TargetSettings
 from ..tracking.sparse import fitted
+from ..tracking.sparse.belief import log_odds
+from ..tracking.sparse.detection import Detection
 from ..tracking.sparse.gesture import Gesture
 from ..tracking.sparse.look import Look
 from ..tracking.sparse.memory import NOTHING
 from ..tracking.sparse.outline import top_part, visible_box
-from ..tracking.sparse.proposals import APART, best_apart, survey
+from ..tracking.sparse.proposals import best_apart, survey
 from ..tracking.sparse.upright import Upright
 from ..tracking.sparse.window import HEAD, PERSON, Place, Window
 from ..tracking.view import View
 
 MOST_LOOKS = 6  # in one frame
-# Log odds of both networks together, in the mean of the last looks. A headrest is much like a head.
-SURE = {"person": 4.5, "head": 6.5}
-AGREEING = 3  # looks in a row
+AGREEING, SURE = 3, log_odds(0.95)  # looks in a row, and their mean log odds
 UNCOVERED = 0.7  # share of it that must show
+SHORTEST = 6.0  # dm below the usual stature, from which all are alike
 SPEED = 2.0  # m/s at which a sighting may move from the last
 
 
@@ -31,16 +32,16 @@ class Sighting(NamedTuple):
     box: Box  # in the image as it was given
     depth: float  # m
     point: list[float]  # m, along the camera's own axes
-    leads: tuple[float, ...]  # by which the last looks in a row were over `SURE`
+    log_odds: tuple[float, ...]  # of the last looks in a row
     gesture: Gesture
 
     @property
     def is_promising(self) -> bool:
-        return len(self.leads) < AGREEING and sum(self.leads) > 0
+        return sum(self.log_odds) > SURE * len(self.log_odds)
 
     @property
     def is_confirmed(self) -> bool:
-        return len(self.leads) == AGREEING and sum(self.leads) > 0
+        return len(self.log_odds) == AGREEING and self.is_promising
 
 
 def find_people(
@@ -50,36 +51,45 @@ def find_people(
     before: Sequence[Sighting],
 ) -> Iterator[Sighting]:
     """Or heads, if those are sought. They are in the band, and not in the `taken` boxes."""
-    upright, kind = Upright(given), target.sought
-    frame, size = upright.view.frame, PERSON if kind == "person" else HEAD
-    places, heat = survey(fitted.load().survey, frame, kind)
-    (near, far), scale = target.band, math.sqrt(size[0] * size[1])
-    in_band = (places[:, 2] > near - scale / 2) & (places[:, 2] < far + scale / 2)
-    places, heat = places[in_band], heat[in_band]
+    upright, kind, models = Upright(given), target.sought, fitted.load()
     held: list[Place] = [(*upright.box(box).centre, depth) for box, depth in taken]
-    points: list[list[float]] = []  # of those found so far
-    for place in islice(best_apart(frame, places, heat, size, held), MOST_LOOKS):
-        if not (look := _look_twice(Window(frame, place, size), kind)):
-            continue
-        point = (upright.view.point(look.extent[0]) @ given.pose[:3, :3]).tolist()
-        if any(math.dist(point, other) < APART * scale for other in points):
-            continue
-        points.append(point)
-        peak = min(heat[(places == place).all(axis=1)].item(), 0.95)
-        lead = getattr(look, kind) + math.log(peak / (1 - peak)) - SURE[kind]
-        reach = scale / 2 + SPEED * given.elapsed
+    weights = models.odds[f"{kind}_start"]
+    for found, features in candidates(models, upright.view, kind, target.band, held):
+        look, point = found.look, (found.point @ given.pose[:3, :3]).tolist()
+        reach = found.scale / 2 + SPEED * given.elapsed
         close = [s for s in before if math.dist(s.point, point) < reach]
         last = min(close, key=lambda s: math.dist(s.point, point), default=None)
-        leads, gesture = (last.leads, last.gesture) if last else ((), Gesture())
-        leads, gesture = (*leads, lead)[-AGREEING:], gesture.after(look, frame.stamp, point)
+        odds, gesture = (last.log_odds, last.gesture) if last else ((), Gesture())
+        odds = (*odds, float(features @ weights["slopes"] + weights["offset"]))[-AGREEING:]
         box = top_part(visible_box(look), look, target.top * (kind == "person"))
-        yield Sighting(upright.given_box(box), look.surface, point, leads, gesture)
+        gesture = gesture.after(look, given.frame.stamp, point)
+        yield Sighting(upright.given_box(box), look.surface, point, odds, gesture)
 
 
-def _look_twice(window: Window, kind: str) -> Look | None:
+def candidates(
+    models: fitted.Fitted, view: View, kind: str, band: Sequence[float], taken: Sequence[Place]
+) -> Iterator[tuple[Detection, list[float]]]:
+    """Each with the features from which its odds of being a person, or a head, are fitted."""
+    frame, size = view.frame, PERSON if kind == "person" else HEAD
+    places, heat = survey(models.survey, frame, kind)
+    margin = math.sqrt(size[0] * size[1]) / 2
+    in_band = (places[:, 2] > band[0] - margin) & (places[:, 2] < band[1] + margin)
+    places, heat = places[in_band], heat[in_band]
+    kept: list[Detection] = []
+    for place in islice(best_apart(frame, places, heat, size, taken), MOST_LOOKS):
+        look = _look_twice(models, Window(frame, place, size), kind)
+        if look and not any(map((found := Detection(view, look)).is_same_thing, kept)):
+            kept.append(found)
+            peak = heat[(places == place).all(axis=1)].item()
+            stature = found.traits[0][1] if kind == "person" else 0.0
+            shortness = min(max(-stature, 0), SHORTEST)
+            yield found, [getattr(look, kind), peak, look.crispness, look.shown, shortness]
+
+
+def _look_twice(models: fitted.Fitted, window: Window, kind: str) -> Look | None:
     """The second time with the whole in the middle."""
     for _ in range(2):
-        look = Look(fitted.load().look, window, NOTHING)
+        look = Look(models.look, window, NOTHING)
         if getattr(look, kind) < 0 or not look.has_found:
             return None
         window = Window(window.frame, look.extent[0], window.size)

@@ -27,7 +27,7 @@ def test_a_preset_starts_the_track_and_the_users_file_comes_on_top(command, tmp_
 def test_an_unknown_preset_is_answered_with_the_known_ones(command, name):
     run = command(f"{name} demo --preset cat")
     assert run.status == 1
-    assert "driver_face, pe" in run.err
+    assert "driver_face, operator, pe" in run.err
 
 
 def test_a_driver_s_head_is_in_the_bag(command):

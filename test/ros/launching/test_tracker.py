@@ -70,7 +70,7 @@ def test_arguments_beat_the_file_and_the_file_beats_the_preset(host, tmp_path):
     ("typed", "message"),
     [
         ({"box": "1,2,3"}, "box cannot be '1,2,3'; give 4 numbers"),
-        ({"preset": "cat"}, "give one of driver_face, people, person"),
+        ({"preset": "cat"}, "give one of driver_face, operator, people, person"),
         ({"params_file": "absent.yaml"}, "absent.yaml: No such file"),
         ({"namespace": "my-robot"}, "namespace cannot be 'my-robot'"),
         ({"topic": "/depth image"}, "topic cannot be '/depth image'"),

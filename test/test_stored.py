@@ -5,6 +5,14 @@ Release 0.1 wrote `stored/0.1` from the first four frames of `demo`, at 96x72 pi
     convert demo ptb --format ptb
     convert demo bag
     track demo --seed 3 --set occlusion.lost=0.7 --csv result.csv --bag results
+
+Release 0.2 wrote `stored/0.2` from those of `cart`, at 128x72 pixels and 10 Hz:
+
+    convert cart walk --format ptb
+    convert cart bag
+    track bag --box 56,15,16,48 --preset person --set sparse.cells=16 --set confidence.keep=0.3
+        --csv result.csv --bag results
+    bench walk --no-peers --out accepted
 """
 
 import shutil
@@ -23,7 +31,7 @@ from depth_tracker_ros.messages.rows import COLUMNS
 from depth_tracker_ros.sources import open_source
 from depth_tracker_ros.sources.bags.types import typestore
 
-STORED = Path(__file__).parent / "stored/0.1"
+STORED, SECOND = (Path(__file__).parent / "stored" / release for release in ("0.1", "0.2"))
 FIRST_BOX = Box(19, 19, 11, 34)
 
 
@@ -61,10 +69,13 @@ def test_the_bag_and_the_folder_hold_the_same_frames():
         assert np.array_equal(played.depth, saved.depth) and played.has_readings
 
 
-def test_the_bag_of_results_has_today_s_message_layouts():
-    with Reader(STORED / "results") as reader:
+@pytest.mark.parametrize("stored", [STORED, SECOND], ids=["0.1", "0.2"])
+def test_the_bag_of_results_has_today_s_message_layouts(stored):
+    with Reader(stored / "results") as reader:
         assert {connection.msgcount for connection in reader.connections} == {4}
-        for connection, time, data in reader.messages():
+        for connection, time, data in reader.messages(
+            [c for c in reader.connections if c.topic != "/tf"]
+        ):
             assert connection.digest == typestore().hash_rihs01(connection.msgtype)
             stamp = typestore().deserialize_cdr(data, connection.msgtype).header.stamp
             assert stamp.sec * 10**9 + stamp.nanosec == time
@@ -83,3 +94,43 @@ def test_its_settings_have_no_checksum_and_so_are_never_erased(tmp_path, monkeyp
     settings.write_text(edited := settings.read_text().replace("seed: 3", "seed: 4"))
     assert main(["track", "ptb", "--csv", "result.csv", "--force"]) == 1
     assert "may have been edited" in capsys.readouterr().err and settings.read_text() == edited
+
+
+def test_the_second_release_s_settings_keep_their_values_and_name_what_sparse_ignores():
+    told, path = [], SECOND / "result.csv.settings.yaml"
+    loaded, stored = load_settings(path, tell=told.append).values(), read_parameters(path)
+    for name in stored.keys() - FORMER_NAMES.keys():
+        assert np.array_equal(loaded[name], stored[name])
+    assert "sparse.cells" in "".join(told) and "identity.min_probability" in "".join(told)
+
+
+def test_its_result_keeps_its_columns_and_is_scored(capsys):
+    header = (SECOND / "result.csv").read_text().splitlines()[0].split(",")
+    assert list(COLUMNS[: len(header)]) == header
+    assert main(["score", str(SECOND / "result.csv"), str(SECOND / "walk")]) == 0
+    assert "success 1.000" in " ".join(capsys.readouterr().out.split())
+
+
+def test_its_bag_and_folder_hold_the_same_frames_and_poses():
+    for played, saved in zip(
+        open_source(SECOND / "bag"), open_source(SECOND / "walk"), strict=True
+    ):
+        assert np.array_equal(played.depth, saved.depth)
+        assert played.pose == pytest.approx(saved.pose, abs=1e-5)
+
+
+def test_its_baseline_gates_today_s_run(tmp_path):
+    bench = ["bench", str(SECOND / "walk"), "--no-peers", "--baseline", str(SECOND / "accepted")]
+    assert main([*bench, "--out", str(tmp_path / "same")]) == 0
+    elsewhere = ["--set", "target.box=[100, 15, 16, 48]", "--out", str(tmp_path / "worse")]
+    assert main([*bench, *elsewhere]) != 0
+
+
+def test_its_receipts_let_force_replace_its_own_folders_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(SECOND, tmp_path / "run"))
+    track = ["track", "walk", "--csv", "result.csv", "--bag", "results", "--force"]
+    Path("results/notes.txt").write_text("mine")
+    assert main(track) == 1 and Path("results/notes.txt").exists()
+    Path("results/notes.txt").unlink()
+    assert main(track) == 0
+    assert main(["bench", "walk", "--no-peers", "--out", "accepted", "--force"]) == 0

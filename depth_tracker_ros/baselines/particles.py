@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.box import Box
-from ..tracking import affine
 from ..tracking.protocol import Match
+from . import affine
 from .base import Baseline
 from .view import SIDE, View, rows_of
 

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core.box import Box
 from ..core.frame import DepthFrame
-from ..tracking import affine
+from . import affine
 
 SIDE = 24  # cells along each side of a patch
 CONTEXT = 1.4  # a patch's side in boxes: in depth, most of what marks an object is its outline

@@ -8,17 +8,17 @@ from ..baselines.gkt import Gkt
 from ..baselines.ipca import Ipca
 from ..baselines.kfd import Kfd
 from ..baselines.kpf import Kpf
+from ..baselines.machine import Separately
 from ..baselines.mean_shift import MeanShift
 from ..baselines.mkt import Mkt
+from ..baselines.paper import PaperTracker
+from ..baselines.recovery.tld import TldDetector
+from ..baselines.recovery.window import WiderWindow
 from ..baselines.struck import Struck
 from ..baselines.svt import Svt
 from ..core.errors import SettingError
 from ..core.settings import Settings
-from ..tracking.machine import Separately
-from ..tracking.paper import PaperTracker
 from ..tracking.protocol import Follower, Method, Recovery
-from ..tracking.recovery.tld import TldDetector
-from ..tracking.recovery.window import WiderWindow
 from ..tracking.sparse.tracker import SparseTracker
 
 METHODS: dict[str, type[Method] | type[SparseTracker]] = {

@@ -10,8 +10,8 @@ from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import State
 from ..core.settings import Settings
-from .protocol import BLACKOUT, Fix, Hint, Match, Method, Outcome, Recovery, Verdict
-from .view import View
+from ..tracking.protocol import BLACKOUT, Fix, Hint, Match, Method, Outcome, Recovery, Verdict
+from ..tracking.view import View
 
 SURE = 0.6  # confidence above which even a hidden target needs no search
 VOUCHING = Verdict.CONTINUED, Verdict.SAME

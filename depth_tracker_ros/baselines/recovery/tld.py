@@ -10,8 +10,8 @@ import numpy as np
 from ...core.box import Box
 from ...core.frame import DepthFrame
 from ...core.settings import Settings
-from ..protocol import Match
-from ..surface import layer_radius, surface_depth
+from ...tracking.protocol import Match
+from ...tracking.surface import layer_radius, surface_depth
 from .classifiers import Ferns, NearestNeighbour
 
 SIDE = 10  # of a patch

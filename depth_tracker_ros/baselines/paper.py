@@ -11,11 +11,11 @@ from ..core.box import Box
 from ..core.frame import DepthFrame
 from ..core.result import Occlusion
 from ..core.settings import Settings
+from ..tracking.protocol import Match
+from ..tracking.sparse_model import SparseModel
+from ..tracking.subspace import Subspace
+from ..tracking.surface import surface_depth
 from . import affine
-from .protocol import Match
-from .sparse_model import SparseModel
-from .subspace import Subspace
-from .surface import surface_depth
 
 BLOCK = 75  # candidates at a time, so that their patches stay in the processor's cache
 DETECTOR_ERROR = 0.1  # share of a box

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.box import Box
 from ...core.frame import DepthFrame
 from ...core.settings import Settings
-from ..protocol import Match
+from ...tracking.protocol import Match
 
 
 class WiderWindow:

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, Settings
+from depth_tracker_ros.baselines.recovery.classifiers import MEMORY, Ferns, NearestNeighbour
+from depth_tracker_ros.baselines.recovery.tld import TldDetector
+from depth_tracker_ros.baselines.recovery.window import WiderWindow
 from depth_tracker_ros.sources.scenes import Block, Ellipsoid
-from depth_tracker_ros.tracking.recovery.classifiers import MEMORY, Ferns, NearestNeighbour
-from depth_tracker_ros.tracking.recovery.tld import TldDetector
-from depth_tracker_ros.tracking.recovery.window import WiderWindow
 from support import wall
 from support.stage import stage
 

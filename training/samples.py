@@ -238,9 +238,9 @@ class Cutter:
         if rng.random() < (0.7 if is_person else 0.3):
             size = PERSON
         if truth and truth.subject.kind == "head" and size == PERSON:
-            truth, is_person = self._truth(Subject(owner, "person")), True
+            truth, is_person = self._truth(Subject(truth.subject.owner, "person")), True
         if is_person and size != PERSON:
-            head = self._truth(Subject(owner, "head"))
+            head = truth and self._truth(Subject(truth.subject.owner, "head"))
             truth = (
                 head
                 if head and head.visible_box.intersection(Box.around(*pixel, 1, 1)).area

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.box import OUTWARDS, Box
 from ..surface import noise_at
 from .look import Look
-from .spans import profiles, trimmed_span
+from .spans import Pair, profiles, trimmed_span
 from .window import MASK_CELLS, PERSON
 
 SAMPLES = 128  # along a box's longer side, at most
@@ -19,7 +19,9 @@ ON_LAYER, OFF_LAYER = 0.4, -0.4
 LAYER_MARGIN = 0.1, 0.4  # scales: of a thing, and of a person, whose limbs swing
 CORE = 0.95  # of the mask, where a reading is surely on the thing
 TAIL = 0.01  # share of the surface that may lie beyond each edge
-LIMBS, ELBOWS = 0.2, 0.1  # the same to a person's sides; and widths that are then added on each
+BULK = 0.4  # share of a person's fullest column that one of their trunk has
+# In heights: how far a person's box may reach beyond the trunk, and its least width.
+ELBOWS, NARROWEST = 0.06, 0.25
 # Share that is kept of a first box's margin, of so many sides at most.
 KEPT, MOST_MARGIN = 0.6, 0.25
 
@@ -49,14 +51,20 @@ def visible_box(look: Look, within: Box | None = None) -> Box:
     across, down = profiles(is_own.view(np.uint8))
     (first, last), (upper, lower) = trimmed_span(across, TAIL), trimmed_span(down, TAIL)
     if window.size == PERSON:
-        low, high = trimmed_span(across, LIMBS)
-        first, last = (
-            max(low - ELBOWS * (high - low), first),
-            min(high + ELBOWS * (high - low), last),
-        )
+        first, last = _without_limbs(across, (first, last), lower - upper, look.shown)
     return Box(
         left + first * step, top + upper * step, (last - first) * step, (lower - upper) * step
     )
+
+
+def _without_limbs(across: list[float], span: Pair, height: float, shown: float) -> Pair:
+    """A person's sides. One who is seen edge-on still gets a box of a person's width."""
+    columns = np.diff(across)
+    bulk = np.flatnonzero(columns >= BULK * columns.max()).tolist()
+    first = max(bulk[0] - ELBOWS * height, span[0])
+    last = min(bulk[-1] + 1 + ELBOWS * height, span[1])
+    wanting = max(NARROWEST * height * shown**2 - (last - first), 0)
+    return first - wanting / 2, last + wanting / 2
 
 
 def top_part(box: Box, look: Look, metres: float) -> Box:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
 from ..core.errors import DepthTrackerError, SourceError
 from ..evaluation.gate import Gate
@@ -22,8 +23,9 @@ from ..evaluation.labels import (
 )
 from ..evaluation.metrics import Scores, compare, summarise
 from ..evaluation.mot import span_of
+from ..evaluation.packed import PackedLabels
 from ..evaluation.primary import primary_only
-from ..evaluation.records import UNNAMED, Label, Labels, lone_target
+from ..evaluation.records import UNNAMED, Label, lone_target
 from ..sources.scenes import SCENES
 from .options import (
     PATH,
@@ -77,7 +79,7 @@ def score(
     scores = summarise([comparison])
     if not is_labelled:
         note(f"{file} is a saved run, so these figures measure agreement with it")
-    if missing := sum(frame not in track for frame in truth):
+    if missing := np.isin(truth.frames, track.frames, invert=True).sum():
         note(f"{missing} of the {len(truth)} labelled frames are not in {result}, and have no box")
     if track.is_crowded and not primary and lone_target(truth) is not None:
         note("the labels are of one target, so only the track that is first on the target counts")
@@ -104,9 +106,9 @@ def _label_file(place: str) -> Path | None:
     return file
 
 
-def _scene_labels(name: str) -> Labels:
+def _scene_labels(name: str) -> PackedLabels:
     scene = SCENES[name]
-    return {index: {UNNAMED: Label(scene.label(index).box)} for index in range(len(scene))}
+    return PackedLabels.of({n: {UNNAMED: Label(scene.label(n).box)} for n in range(len(scene))})
 
 
 def _identities(scores: Scores) -> dict[str, str]:

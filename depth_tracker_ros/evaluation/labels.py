@@ -9,16 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.box import Box
 from ..core.errors import SourceError
-from ..core.result import Result, State
+from ..core.result import State
 from ..sources.lists import POSE_LIST, holds_poses
 from ..sources.ptb import LABELS
 from ..sources.tables import MAX_LINES, Line, find_file, trimmed
 from . import mot
-from .packed import ByFrame, Numbers, Rows
-from .records import UNNAMED, FrameLabels, Label, Labels, Row
-from .sheets import NO_BOX, Sheet
+from .packed import NO_BOX, Numbers, PackedLabels, PackedTrack, Record, distinct
+from .records import UNNAMED, Labels
+from .sheets import Sheet
 
 LABEL_FILES = (LABELS, POSE_LIST, "people.csv")
 NO_LABELS = "add labels.csv, groundtruth.txt, PTB's NAME.txt or an export as MOT"
@@ -62,7 +61,7 @@ def is_saved_run(path: Path) -> bool:
         return _is_saved_run(sheet)
 
 
-def read_labels(path: Path, length: int = 0) -> Labels:
+def read_labels(path: Path, length: int = 0) -> PackedLabels:
     """The labelled frames of a recording that has at least `length`. A saved run's boxes count too.
 
     MOTChallenge's layout labels every frame of its sequence: no row means that nobody is in view.
@@ -84,29 +83,21 @@ def read_labels(path: Path, length: int = 0) -> Labels:
             f"it has a box on picture {end}, and its sequence has {len(frames)}; "
             "check that it is the export of these pictures"
         )
-    return labels.shifted(frames.start).spanning(frames)
+    return PackedLabels(labels.columns.shifted(frames.start), np.arange(frames.start, frames.stop))
 
 
-def read_track(path: Path, span: mot.Span | None = None) -> ByFrame[Row]:
+def read_track(path: Path, span: mot.Span | None = None) -> PackedTrack:
     """The CSV of `depth-tracker track`. Another tracker's needs only frame, x, y, w, h and ids.
 
     One in MOTChallenge's layout is taken to be of the labels' `span`, if it fits into that.
     """
-
-    def numbers(line: int, state: str, stamp: str, confidence: str, *box: str) -> Numbers:
-        is_idle = state.lower() == State.IDLE
-        figures = sheet.number(stamp, line), sheet.number(confidence, line)
-        return is_idle, *figures, *sheet.box(box, line)
-
     with _opened(path) as sheet:
-        records = sheet.records("state", "stamp", "confidence", *"xywh")
-        rows = ((line, frame, name, numbers(line, *cells)) for line, frame, name, cells in records)
-        if not sheet.columns or not (track := sheet.by_frame(rows, _row)):
+        if not sheet.columns or not (track := PackedTrack(sheet.by_frame(_results(sheet)))):
             raise sheet.error(
                 "it is not a result; give the CSV of depth-tracker track, then the labels"
             )
     if sheet.is_mot and (span := mot.span_of(path) or span) and max(track) < len(span.frames):
-        return track.shifted(span.first)
+        return PackedTrack(track.columns.shifted(span.first))
     return track
 
 
@@ -153,50 +144,38 @@ def _is_saved_run(sheet: Sheet) -> bool:
     return {"state", "confidence"} <= set(sheet.columns)
 
 
-def _box(x: float, y: float, w: float, h: float) -> Box | None:
-    return None if math.isnan(x) else Box(x, y, w, h)
-
-
-def _row(rows: Rows) -> Row:
-    results = []
-    for track_id, (is_idle, _, confidence, *numbers) in rows:
-        box = _box(*numbers)
-        state = State.TRACKING if box else State.IDLE if is_idle else State.LOST
+def _results(sheet: Sheet) -> Iterator[tuple[int, Record]]:
+    for line, frame, name, cells in sheet.records(*"xywh", "stamp", "confidence", "state"):
+        stamp, confidence = sheet.number(cells[4], line), sheet.number(cells[5], line)
         confidence = 1.0 if math.isnan(confidence) else confidence
-        results.append(Result(state, box, None, confidence, track_id=track_id))
-    return Row(rows[0][1][1], results)
+        is_idle = cells[6].lower() == State.IDLE
+        yield line, (frame, name, (*sheet.box(cells[:4], line), stamp, confidence, is_idle))
 
 
-def _of_one(rows: Rows) -> FrameLabels:
-    """The row is a box, and perhaps whether it is scored."""
-    numbers = rows[-1][1]
-    return {UNNAMED: Label(_box(*numbers[:4]), all(numbers[4:5]))}
+def _labels(sheet: Sheet) -> Iterator[tuple[int, Record]]:
+    for line, frame, name, cells in sheet.records(*"xywh", "scored", "class"):
+        box = sheet.box(cells[:4], line)
+        if sheet.id_column is not None and not name and box is not NO_BOX:
+            raise sheet.error("its box has no id; fill in whose it is", line)
+        is_scored = sheet.flag(cells[4], line)
+        is_distractor = (
+            sheet.is_mot and not is_scored and sheet.number(cells[5], line) in DISTRACTORS
+        )
+        yield line, (frame, name, (*box, is_scored, is_distractor))
 
 
-def _of_several(rows: Rows) -> FrameLabels:
-    """Sorted, so that the order of the lines does not matter. A row with no id marks its frame."""
-    rows = sorted(rows, key=lambda row: row[0].casefold())
-    return {name: Label(_box(*row[:4]), *map(bool, row[4:])) for name, row in rows if name}
+def _read_table(sheet: Sheet) -> PackedLabels:
+    columns = sheet.by_frame(_labels(sheet))
+    if sheet.id_column is None:
+        return PackedLabels(columns)
+    if _is_saved_run(sheet) and len({*columns.ids} - {UNNAMED}) == 1:
+        lasts = columns.only(np.diff(columns.frame, append=-1) != 0)
+        return PackedLabels(lasts._replace(id_index=np.zeros_like(lasts.id_index), ids=[UNNAMED]))
+    # A row with no id only says that its frame is labelled.
+    return PackedLabels(columns.only(~columns.is_of(UNNAMED)), distinct(columns.frame))
 
 
-def _read_table(sheet: Sheet) -> ByFrame[FrameLabels]:
-    def rows() -> Iterator[tuple[int, int, str, Numbers]]:
-        for line, frame, name, (*cells, scored, kind) in sheet.records(*"xywh", "scored", "class"):
-            box = sheet.box(cells, line)
-            if sheet.id_column is not None and not name and box is not NO_BOX:
-                raise sheet.error("its box has no id; fill in whose it is", line)
-            is_scored = sheet.flag(scored, line)
-            is_distractor = (
-                sheet.is_mot and not is_scored and sheet.number(kind, line) in DISTRACTORS
-            )
-            yield line, frame, name, (*box, is_scored, is_distractor)
-
-    labels = sheet.by_frame(rows(), _of_one if sheet.id_column is None else _of_several)
-    is_lone_track = _is_saved_run(sheet) and len({*labels.ids} - {UNNAMED}) == 1
-    return labels.built_by(_of_one) if is_lone_track else labels
-
-
-def _read_list(sheet: Sheet) -> ByFrame[FrameLabels]:
+def _read_list(sheet: Sheet) -> PackedLabels:
     """With no header, each line is the next frame and holds one of VOT's regions."""
     widths = np.fromiter((len(trimmed(cells)) for _, cells in sheet), np.int32)
     if (widths == 5).any():
@@ -211,9 +190,9 @@ def _read_list(sheet: Sheet) -> ByFrame[FrameLabels]:
     return _one_a_line(sheet, regions)
 
 
-def _one_a_line(sheet: Sheet, boxes: Iterable[tuple[int, Numbers]]) -> ByFrame[FrameLabels]:
-    rows = ((line, frame, UNNAMED, box) for frame, (line, box) in enumerate(boxes))
-    return sheet.by_frame(rows, _of_one)
+def _one_a_line(sheet: Sheet, boxes: Iterable[tuple[int, Numbers]]) -> PackedLabels:
+    rows = ((line, (frame, UNNAMED, box)) for frame, (line, box) in enumerate(boxes))
+    return PackedLabels(sheet.by_frame(rows))
 
 
 def _region(sheet: Sheet, cells: list[str], line: int) -> Numbers:
@@ -228,7 +207,7 @@ def _region(sheet: Sheet, cells: list[str], line: int) -> Numbers:
     return sheet.box(cells, line)
 
 
-def _read_five_columns(sheet: Sheet) -> ByFrame[FrameLabels]:
+def _read_five_columns(sheet: Sheet) -> PackedLabels:
     """PTB's x,y,w,h,n, whose n counts the lines but stalls while the target is absent."""
     leads = _column(  # of n over the frame
         sheet.number(cells[4], line) - frame

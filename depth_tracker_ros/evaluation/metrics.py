@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.box import Box
 from ..core.errors import SourceError
+from .boxes import has_box, overlaps, pixel_errors
 from .cases import SUCCESS_IOU, WRONG_IOU, cases_of_one, cases_of_several
 from .identities import Identities, identities
+from .packed import PackedLabels, PackedTrack, distinct
 from .records import Labels, Track, has_ids, lone_target
 
 STRANGER_TIME = 0.333  # s on something else: a third of a second, in stamps of three decimals
@@ -126,33 +126,30 @@ def compare(track: Track, labels: Labels, period: float = math.nan) -> Compariso
 
     `period` is the seconds from frame to frame, in case the stamps do not tell.
     """
-    target = lone_target(labels)
-    is_crowd = target is None
-    cases = (
-        cases_of_several(track, labels) if target is None else cases_of_one(track, labels, target)
-    )
-    targets, track_ids, scored = [], [], array("d")
-    for case in cases:
-        box, truth, last = case.result.box, case.truth, case.last_box
-        overlap = box.iou(truth) if box and truth else 0.0
-        errors = pixel_errors(last, truth) if last and truth else (math.nan, math.nan)
-        flags = truth is not None, box is not None
-        scored.extend((case.frame, case.stamp, *flags, case.result.confidence, overlap, *errors))
-        targets.append(case.target)
-        track_ids.append(case.result.track_id)
-    if not scored:
+    if (target := lone_target(labels)) is None:
+        cases = cases_of_several(track, labels)
+    else:
+        cases = cases_of_one(PackedTrack.of(track), PackedLabels.of(labels), target)
+    if not cases.frame.size:
         raise SourceError(
             f"no frame after {min(track)}, where the track starts, up to {max(track)}, where it "
             "ends, has a label; check that the labels belong to this recording"
         )
-    names = np.array([targets, track_ids], object)
-    order = np.argsort(names[0], kind="stable") if is_crowd else slice(None)
-    frames, stamps, present, reported, *figures = (
-        np.frombuffer(scored).reshape(len(targets), -1)[order].T
+    centre_error, corner_error = pixel_errors(cases.last_box, cases.truth)
+    return Comparison(
+        target=cases.target,
+        track_id=cases.track_id,
+        frame=cases.frame,
+        stamp=cases.stamp,
+        present=has_box(cases.truth),
+        reported=cases.reported,
+        confidence=cases.confidence,
+        overlap=overlaps(cases.last_box, cases.truth) * cases.reported,
+        centre_error=centre_error,
+        corner_error=corner_error,
+        seconds=_seconds(cases.frame, cases.stamp, period),
+        identities=identities(track, labels) if has_ids(labels) else None,
     )
-    columns = [*names[:, order], frames.astype(int), stamps, present > 0, reported > 0, *figures]
-    columns.append(_seconds(frames, stamps, period))
-    return Comparison(*columns, identities(track, labels) if has_ids(labels) else None)  # type: ignore[call-arg]
 
 
 def _seconds(frames: np.ndarray, stamps: np.ndarray, period: float) -> np.ndarray:
@@ -172,12 +169,6 @@ def _seconds(frames: np.ndarray, stamps: np.ndarray, period: float) -> np.ndarra
     return (counts * np.where(periods >= 0, periods, period))[places]
 
 
-def pixel_errors(box: Box, truth: Box) -> tuple[float, float]:
-    """The distance between the centres, and the root mean square over the four corners."""
-    centre = math.dist(box.centre, truth.centre)
-    return centre, math.hypot(centre, (box.w - truth.w) / 2, (box.h - truth.h) / 2)
-
-
 def summarise(comparisons: Sequence[Comparison]) -> Scores:
     """Means over sequences, so that a long one counts no more than a short one.
 
@@ -190,7 +181,7 @@ def summarise(comparisons: Sequence[Comparison]) -> Scores:
     losses = [time for c in comparisons for time in c.losses()]
     hours = sum(c.duration() for c in comparisons) / HOUR or math.nan
     return Scores(
-        frames=sum(len(np.unique(c.frame)) for c in comparisons),
+        frames=sum(len(distinct(np.sort(c.frame))) for c in comparisons),
         success=_mean(c.success() for c in comparisons),
         wrong=_mean(c.wrong() for c in comparisons),
         centre_error=_mean(_mean(c.centre_error) for c in comparisons),
@@ -222,5 +213,6 @@ def _at_best_threshold(comparisons: Sequence[Comparison]) -> list[float]:
 
 
 def _mean(values: Iterable[float]) -> float:
-    finite = [value for value in values if math.isfinite(value)]
-    return math.fsum(finite) / len(finite) if finite else math.nan
+    numbers = np.fromiter(values, float)
+    finite = numbers[np.isfinite(numbers)]
+    return math.fsum(finite) / len(finite) if finite.size else math.nan

@@ -1,67 +1,167 @@
-"""A long file's rows in arrays, since objects would take ten times the memory."""
+"""Results and labels in arrays, since objects would take ten times the memory and the time."""
 
 from __future__ import annotations
 
+import math
+from abc import abstractmethod
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ..core.box import Box
+from ..core.result import Result, State
+from .records import FrameLabels, Label, Labels, Row, Track
+
+NO_BOX = (math.nan,) * 4
+NO_TRACK = Result(State.IDLE)
+
 Item = TypeVar("Item")
 Numbers = Sequence[float]
-Rows = list[tuple[str, Numbers]]  # of one frame, each under its id
+Record = tuple[int, str, Numbers]  # a frame, an id, and numbers of which x, y, w, h come first
+
+
+class Columns(NamedTuple):
+    """Each array has a row for each record."""
+
+    frame: np.ndarray
+    id_index: np.ndarray
+    numbers: np.ndarray
+    ids: list[str]
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Columns:
+        frames, id_indices, numbers = array("q"), array("i"), array("d")
+        ids: dict[str, int] = {}
+        for frame, name, row in records:
+            frames.append(frame)
+            id_indices.append(ids.setdefault(name, len(ids)))
+            numbers.fromlist([*row])  # twice as fast as `extend`
+        table = np.asarray(numbers).reshape(len(frames), -1) if frames else np.empty((0, 4))
+        return cls(np.asarray(frames), np.asarray(id_indices), table, list(ids))
+
+    @property
+    def box(self) -> np.ndarray:
+        return self.numbers[:, :4]
+
+    def only(self, rows: np.ndarray) -> Columns:
+        return Columns(self.frame[rows], self.id_index[rows], self.numbers[rows], self.ids)
+
+    def shifted(self, frames: int) -> Columns:
+        return self._replace(frame=self.frame + frames)
+
+    def is_of(self, name: str) -> np.ndarray:
+        return self.id_index == (self.ids.index(name) if name in self.ids else -1)
 
 
 class ByFrame(Mapping[int, Item]):
-    """Builds a frame's item from its rows when asked. The rows are in order of frame."""
+    """Builds a frame's item when asked. The columns are in order of frame."""
 
-    def __init__(
-        self,
-        frames: np.ndarray,
-        id_indices: np.ndarray,
-        numbers: np.ndarray,
-        ids: list[str],
-        build: Callable[[Rows], Item],
-    ) -> None:
-        self._frames, self._id_indices = frames.data, id_indices.data  # these index as plain ints
-        self._span = range(0)
-        self._distinct: Sequence[int] = frames[np.diff(frames, prepend=-1) > 0].data
-        self._numbers, self._build = numbers, build
-        self.ids = ids
-        self.is_crowded = len(self._distinct) < len(frames)  # some frame has several rows
-
-    def built_by(self, build: Callable[[Rows], Item]) -> ByFrame[Item]:
-        other = copy(self)
-        other._build = build
-        return other
-
-    def shifted(self, frames: int) -> ByFrame[Item]:
-        columns = np.asarray(self._frames) + frames, np.asarray(self._id_indices), self._numbers
-        return ByFrame(*columns, self.ids, self._build)
-
-    def spanning(self, frames: range) -> ByFrame[Item]:
-        """With an item for each of these frames, built from no rows where it has none."""
-        other = copy(self)
-        other._distinct = other._span = frames
-        return other
+    def __init__(self, columns: Columns, frames: np.ndarray | None = None) -> None:
+        """`frames` are the keys, in order, if some of them have no row."""
+        self.columns = columns
+        self.frames = distinct(columns.frame) if frames is None else frames
+        self._keys, self._row_frames = self.frames.data, columns.frame.data  # these give plain ints
 
     def __len__(self) -> int:
-        return len(self._distinct)
+        return len(self._keys)
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._distinct)
+        return iter(self._keys)
 
     def __contains__(self, frame: object) -> bool:
-        return isinstance(frame, int) and (frame in self._span or bool(self._places(frame)))
+        return isinstance(frame, int) and bool(_places(self._keys, frame))
 
     def __getitem__(self, frame: int) -> Item:
-        if not (places := self._places(frame)) and frame not in self._span:
+        if not (rows := self.rows_of(frame)) and frame not in self:
             raise KeyError(frame)
-        ids, indices = self.ids, self._id_indices
-        return self._build([(ids[indices[at]], self._numbers[at].tolist()) for at in places])
+        _, id_index, numbers, ids = self.columns
+        return self._item([(ids[id_index[row]], numbers[row].tolist()) for row in rows])
 
-    def _places(self, frame: int) -> range:
-        first = bisect_left(self._frames, frame)
-        return range(first, bisect_right(self._frames, frame, first))
+    def rows_of(self, frame: int) -> range:
+        return _places(self._row_frames, frame)
+
+    @abstractmethod
+    def _item(self, rows: list[tuple[str, Numbers]]) -> Item:
+        """From the id and the numbers of each of a frame's rows."""
+
+
+class PackedTrack(ByFrame[Row]):
+    """After its box, a row has the stamp, the confidence, and whether the tracker is idle."""
+
+    @classmethod
+    def of(cls, track: Track) -> PackedTrack:
+        if isinstance(track, cls):
+            return track
+        records = (
+            (frame, r.track_id, (*(r.box or NO_BOX), stamp, r.confidence, r.state is State.IDLE))
+            for frame, (stamp, results) in sorted(track.items())
+            for r in results or [NO_TRACK]
+        )
+        return cls(Columns.of(records))
+
+    @property
+    def stamp(self) -> np.ndarray:
+        return self.columns.numbers[:, 4]
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.columns.numbers[:, 5]
+
+    @property
+    def is_idle(self) -> np.ndarray:
+        return self.columns.numbers[:, 6] > 0
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether some frame has several rows."""
+        return len(self.frames) < len(self.columns.frame)
+
+    def _item(self, rows: list[tuple[str, Numbers]]) -> Row:
+        results = []
+        for track_id, (x, y, w, h, _, confidence, is_idle) in rows:
+            box = _box(x, y, w, h)
+            state = State.TRACKING if box else State.IDLE if is_idle else State.LOST
+            results.append(Result(state, box, None, confidence, track_id=track_id))
+        return Row(rows[0][1][4], results)
+
+
+class PackedLabels(ByFrame[FrameLabels]):
+    """After its box, a row may have the flags of a `Label`."""
+
+    @classmethod
+    def of(cls, labels: Labels) -> PackedLabels:
+        if isinstance(labels, cls):
+            return labels
+        frames = sorted(labels)
+        records = (
+            (frame, name, (*(box or NO_BOX), *flags))
+            for frame in frames
+            for name, (box, *flags) in labels[frame].items()
+        )
+        return cls(Columns.of(records), np.array(frames, np.int64))
+
+    @property
+    def is_scored(self) -> np.ndarray:
+        return self.columns.numbers[:, 4:5].all(axis=1)
+
+    def _item(self, rows: list[tuple[str, Numbers]]) -> FrameLabels:
+        """Sorted, so that the order of a file's lines does not matter."""
+        rows = sorted(rows, key=lambda row: row[0].casefold())
+        return {name: Label(_box(*row[:4]), *map(bool, row[4:])) for name, row in rows}
+
+
+def distinct(frames: np.ndarray) -> np.ndarray:
+    """Of frames that are in order, on which `np.unique` is many times slower."""
+    return frames[np.diff(frames, prepend=-1) > 0]
+
+
+def _places(frames: Sequence[int], frame: int) -> range:
+    first = bisect_left(frames, frame)
+    return range(first, bisect_right(frames, frame, first))
+
+
+def _box(x: float, y: float, w: float, h: float) -> Box | None:
+    return None if math.isnan(x) else Box(x, y, w, h)

@@ -6,21 +6,21 @@ import math
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
 from ..core.errors import SourceError
 from ..sources.tables import MAX_TITLE_LINES, SEPARATORS, Line, Table, is_comment, trimmed
-from .packed import ByFrame, Item, Numbers, Rows
+from .packed import NO_BOX, Columns, Numbers, Record
 from .records import UNNAMED
 
 MAX_COORDINATE = 100_000  # px
 MAX_FRAME = 2**53
-NO_BOX = (math.nan,) * 4
 BLANKS = ("", "nan", "na", "n/a", "#n/a", "none", "null", "-")
 FLAGS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 SYNONYMS = {"left": "x", "top": "y", "width": "w", "height": "h", "frames": "frame"}
@@ -59,7 +59,7 @@ class Sheet(Table):
     def __iter__(self) -> Iterator[Line]:
         """Every line but the empty ones and comments."""
         for number, cells in self.split(self._separator, self._first):
-            if cells not in ([], [""]) and not is_comment(cells):
+            if (len(cells) > 1 or any(cells)) and not is_comment(cells):
                 yield number, cells
 
     @cached_property
@@ -75,10 +75,11 @@ class Sheet(Table):
         }
         return max((at for at in counts if counts[at]), key=counts.__getitem__, default=None)
 
-    def records(self, *names: str) -> Iterator[tuple[int, int, str, list[str]]]:
+    def records(self, *names: str) -> Iterator[tuple[int, int, str, Sequence[str]]]:
         """Each row's line, frame, id, and cells in these columns, empty for any not there."""
         id_at, width = self.id_column, len(self.columns)
         places = [self.columns.index(name) if name in self.columns else width for name in names]
+        wanted = itemgetter(*places)
         for line, frame, cells in self._rows():
             name = UNNAMED if id_at is None else self._id(cells[id_at])
             if self.is_mot and self.number(name, line) == NO_TRACK_ID:
@@ -87,37 +88,34 @@ class Sheet(Table):
                     "or merge it into one",
                     line,
                 )
-            yield line, frame, name, [cells[at] for at in places]
+            yield line, frame, name, wanted(cells)
 
-    def by_frame(
-        self, rows: Iterable[tuple[int, int, str, Numbers]], build: Callable[[Rows], Item]
-    ) -> ByFrame[Item]:
-        """From each row's line, frame, id and numbers. Rows for one box must agree."""
-        lines, frames, ids, numbers = array("i"), array("q"), array("i"), array("d")
-        names: dict[str, int] = {}
-        for line, frame, name, row in rows:
-            lines.append(line)
-            frames.append(frame)
-            ids.append(names.setdefault(name, len(names)))
-            numbers.extend(row)
-        keys = np.asarray(frames), np.asarray(ids)
-        table = np.asarray(numbers).reshape(len(frames), len(numbers) // max(len(frames), 1))
-        if (np.diff(keys[0]) > 0).all():
-            return ByFrame(*keys, table, list(names), build)
+    def by_frame(self, rows: Iterable[tuple[int, Record]]) -> Columns:
+        """From each row's line and record. Rows for one box must agree."""
+        lines = array("i")
 
-        order = np.lexsort(keys[::-1])
-        repeats = np.flatnonzero((np.diff(keys[0][order]) == 0) & (np.diff(keys[1][order]) == 0))
+        def records() -> Iterator[Record]:
+            for line, record in rows:
+                lines.append(line)
+                yield record
+
+        frames, ids, numbers, names = columns = Columns.of(records())
+        if (frames[1:] > frames[:-1]).all():
+            return columns
+
+        order = np.lexsort((ids, frames))
+        repeats = np.flatnonzero((np.diff(frames[order]) == 0) & (np.diff(ids[order]) == 0))
         firsts, seconds = order[repeats], order[repeats + 1]
-        if (differs := ~np.isclose(table[firsts], table[seconds], 0, 0, True).all(axis=1)).any():
+        differs = ~np.isclose(numbers[firsts], numbers[seconds], 0, 0, True).all(axis=1)
+        if differs.any():
             first, second = firsts[differs][0], seconds[differs][0]
-            name = list(names)[ids[second]]
+            name = names[ids[second]]
             raise self.error(
                 f"{f'{name[:40]!r} in ' * bool(name)}frame {frames[second] + self._first_frame} is "
                 f"also on line {lines[first]}; keep one of them, or tell them apart by a column id",
                 lines[second],
             )
-        kept = np.delete(order, repeats + 1)
-        return ByFrame(keys[0][kept], keys[1][kept], table[kept], list(names), build)
+        return columns.only(np.delete(order, repeats + 1))
 
     def flag(self, cell: str, line: int) -> bool:
         """True for a blank."""
@@ -126,7 +124,7 @@ class Sheet(Table):
     def number(self, cell: str, line: int) -> float:
         """NaN for a blank."""
         try:
-            return float(cell.replace(",", "."))
+            return float(cell.replace(",", ".")) if cell else math.nan
         except ValueError:
             if cell.lower() in BLANKS:
                 return math.nan
@@ -135,18 +133,19 @@ class Sheet(Table):
     def box(self, cells: Sequence[str], line: int) -> Numbers:
         """x, y, w, h from those or a polygon's x, y pairs. NaN if all are blank, or all are 0."""
         box = values = [self.number(cell, line) for cell in cells]
-        if not any(values) or all(map(math.isnan, values)):
-            return NO_BOX
         if len(values) > 4:
             x, y = values[::2], values[1::2]
             box = [min(x), min(y), max(x) - min(x), max(y) - min(y)]
-        if not all(abs(value) < MAX_COORDINATE for value in values) or min(box[2:]) <= 0:
-            raise self.error(
-                f"{','.join(cells)[:80]} is not a box; give x,y,w,h in pixels with w and h "
-                "above 0, or empty all four where the target is absent",
-                line,
-            )
-        return box
+        has_area = box[2] > 0 and box[3] > 0
+        if has_area and max(map(abs, values)) < MAX_COORDINATE and not math.isnan(sum(values)):
+            return box
+        if not any(values) or all(map(math.isnan, values)):
+            return NO_BOX
+        raise self.error(
+            f"{','.join(cells)[:80]} is not a box; give x,y,w,h in pixels with w and h "
+            "above 0, or empty all four where the target is absent",
+            line,
+        )
 
     def _rows(self) -> Iterator[tuple[int, int, list[str]]]:
         """Each row's line, frame and cells, with an empty one after the last column."""
@@ -220,6 +219,7 @@ def _column_name(cell: str) -> str:
     return SYNONYMS.get(name, name)
 
 
+@lru_cache(maxsize=ID_SAMPLE)
 def _id_key(cell: str) -> str:
     """The same for 7, 07 and 7.0, and for Ann and ANN, and however Unicode spells an é."""
     cell = unicodedata.normalize("NFKC", cell)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -42,7 +43,7 @@ class Table:
     def texts(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
         """The lines from index `start`, each with a line end and no space around it."""
         with self.path.open(encoding="utf-8-sig", errors="replace") as file:
-            for text in islice(iter(lambda: file.readline(MAX_LINE), ""), start, stop):
+            for text in islice(iter(partial(file.readline, MAX_LINE), ""), start, stop):
                 if len(text) == MAX_LINE:
                     raise self.error(f"a line has {MAX_LINE} characters or more; save it as CSV")
                 yield text.strip(" \xa0\n").replace("\N{MINUS SIGN}", "-") + "\n"
@@ -58,7 +59,7 @@ class Table:
                 previous, line = line, start + reader.line_num
                 if stop is None and line > previous + 1 and any(map(SWALLOWED_ROW.search, cells)):
                     raise csv.Error("a quotation mark above is not closed")
-                yield line, [cell.strip() for cell in cells]
+                yield line, [*map(str.strip, cells)]
         except csv.Error as error:
             raise self.error(f"{error}; save it as CSV", start + reader.line_num) from None
 

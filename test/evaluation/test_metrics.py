@@ -5,7 +5,8 @@ import pytest
 
 from depth_tracker_ros import Box, Result, State
 from depth_tracker_ros.core.errors import SourceError
-from depth_tracker_ros.evaluation.metrics import compare, pixel_errors, summarise
+from depth_tracker_ros.evaluation.boxes import overlaps, pixel_errors
+from depth_tracker_ros.evaluation.metrics import compare, summarise
 from depth_tracker_ros.evaluation.records import UNNAMED, Label, Row
 
 HERE, ELSEWHERE = Box(0, 0, 10, 10), Box(30, 40, 10, 10)  # 50 px apart
@@ -70,7 +71,13 @@ def test_corner_error_is_the_root_mean_square_over_four_corners():
 
     for a, b in np.random.default_rng(0).uniform(1, 100, (20, 2, 4)):
         squares = ((corners(Box(*a)) - corners(Box(*b))) ** 2).sum(axis=1)
-        assert pixel_errors(Box(*a), Box(*b))[1] == pytest.approx(math.sqrt(squares.mean()))
+        assert pixel_errors(a, b)[1] == pytest.approx(math.sqrt(squares.mean()))
+
+
+def test_many_overlaps_at_once_are_exactly_those_of_each_box():
+    boxes, others = np.random.default_rng(0).uniform(1, 100, (2, 200, 4))
+    expected = [Box(*a).iou(Box(*b)) for a, b in zip(boxes, others, strict=True)]
+    assert overlaps(boxes, others).tolist() == expected
 
 
 def test_precision_and_recall_are_taken_at_the_best_confidence():

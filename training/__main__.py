@@ -10,13 +10,14 @@ from pathlib import Path
 
 from depth_tracker_ros.tracking.sparse import fitted
 
-from .fit_networks import fit_networks
+from .fit_networks import fit_networks, fit_signer
 from .fit_odds import fit_odds
 
 # Each round draws so many looks, and trains on six times that.
 ROUNDS, LOOKS, PASSES = 80, 18_000, 6
-FRAMES = 80_000  # on which the tracker runs, to fit its odds
-TRIAL = {"rounds": 2, "looks": 600, "frames": 400}
+SIGNS = 50_000  # people, for the network that sees a raised hand
+FRAMES = 200_000  # on which the tracker runs, to fit its odds
+TRIAL = {"rounds": 2, "looks": 600, "signs": 200, "frames": 400}
 
 
 def main() -> None:
@@ -41,7 +42,11 @@ def main() -> None:
             )
 
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
-    size = TRIAL if args.trial else {"rounds": ROUNDS, "looks": LOOKS, "frames": FRAMES}
+    size = (
+        TRIAL
+        if args.trial
+        else {"rounds": ROUNDS, "looks": LOOKS, "signs": SIGNS, "frames": FRAMES}
+    )
     with tempfile.TemporaryDirectory() as name:
         scratch, out = Path(name), args.out or fitted.FOLDER
         if args.odds_only:
@@ -49,6 +54,7 @@ def main() -> None:
                 shutil.copy(fitted.FOLDER / file, scratch)
         else:
             fit_networks(scratch, args.people, args.seed, size["rounds"], size["looks"], PASSES)
+            fit_signer(scratch, args.people, args.seed, size["signs"], 2 * PASSES)
         fit_odds(scratch, args.people, args.seed, size["frames"])
         lines = [
             fitted.checksum_line(path, path.read_bytes())

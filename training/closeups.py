@@ -62,7 +62,7 @@ class CloseUp(Film):
         self._time += elapsed
         pose = camera_pose(self._eye, *(self._angles + self._shake(self._time)))
         movers = {k: v for script in self._scripts for k, v in script(self._time, elapsed).items()}
-        return Moment(pose, pose if self._has_pose else None, movers, {})
+        return Moment(pose, pose if self._has_pose else None, movers)
 
     def _new_thing(self, shape: Mesh, most: float = 1) -> tuple[int, Callable[[float], Mesh]]:
         """Its owner, and its mesh as it tumbles about the origin by about `most` rad at most."""

@@ -167,12 +167,10 @@ class Crowd(Film):
         angles = self._yaw, self._pitch, self._roll
         pose = camera_pose(np.append(self._at, self._height), *(angles + shake))
         told = np.add((self._told_yaw, *(angles[1:] + self._tilt)), shake * (self.mount == "hand"))
-        movers, signs, half_view = {}, {}, self.camera.width / self.camera.fx / 2
+        movers, half_view = {}, self.camera.width / self.camera.fx / 2
         for walker in self.walkers:
             ahead, aside = (walker.at - self._at) @ turn(angles[0] + shake[0])[:2, :2]
             if self.mount == "high" or (-1 < ahead < 12 and abs(aside) < ahead * half_view + 1.6):
-                meshes, hand = walker.meshes(self._at)
-                movers |= meshes
-                signs |= {} if hand is None else {walker.subject.owner: hand}
+                movers |= walker.meshes()
         odometry = camera_pose(np.append(self._told_at, self._height), *told)
-        return Moment(pose, odometry if self._has_odometry else None, movers, signs)
+        return Moment(pose, odometry if self._has_odometry else None, movers)

@@ -43,6 +43,7 @@ class Bearing:
     aims: tuple[np.ndarray | None, ...] = (None, None)  # (2, 3) for each: upper arm and forearm
     stoop: float = 0.0  # rad
     gaze: tuple[float, float, float] = (0.0, 0.0, 0.0)  # the head's yaw, pitch and roll
+    hail: float = 0.0  # a mannequin's raised hand, as in `Posture`
 
 
 class Stance(NamedTuple):
@@ -208,15 +209,16 @@ class Mannequin:
         bulk = self._girth * stature
         self.traits = {"stature": stature, "breadth": 0.21 * bulk, "girth": 0.143 * bulk}
         self.traits |= dict.fromkeys(("skirt", "hair", "backpack"), 0.0)
-        self._posture, self._gaze = np.zeros(4), (0.0, 0.0, 0.0)
+        self._posture, self._gaze = np.zeros(5), (0.0, 0.0, 0.0)
         self._head = np.exp(rng.normal(0, 0.06, 3))
         self._has_nose = rng.random() < 0.5
 
     def advance(self, bearing: Bearing, elapsed: float) -> None:
         self._walked, self._gaze = self._walked + bearing.speed * elapsed, bearing.gaze
         stoop = 1.0 if bearing.pastime == "bend" and bearing.speed < 0.2 else bearing.stoop
-        reaches = any(aim is not None for aim in bearing.aims)
-        wish = min(bearing.speed / 0.6, 1), np.clip(stoop, 0, 1), bool(bearing.arms), reaches
+        reaches = any(aim is not None for aim in bearing.aims) and not bearing.hail
+        stride, carries = min(bearing.speed / 0.6, 1), bool(bearing.arms)
+        wish = stride, np.clip(stoop, 0, 1), carries, reaches, bearing.hail
         self._posture += -math.expm1(-elapsed / 0.25) * (wish - self._posture)
 
     def stance(self) -> Stance:

@@ -55,7 +55,6 @@ class Moment(NamedTuple):
     pose: np.ndarray  # (4, 4): the optical frame to the world
     told: np.ndarray | None  # that pose as the odometry has it
     movers: dict[int, Mesh]  # by owner
-    signs: dict[int, float]  # of each who holds a hand up to the camera: m from the head to it
 
 
 class Shot(NamedTuple):

@@ -1,4 +1,4 @@
-"""Trains both networks in rounds: one core trains while the other draws the next samples."""
+"""Trains the networks in rounds: one core trains while the other draws the next samples."""
 
 from __future__ import annotations
 
@@ -16,14 +16,15 @@ import torch
 from depth_tracker_ros.tracking.sparse.network import Network
 
 from .figures import People
-from .networks import Looker, Surveyor, to_onnx
+from .networks import Looker, Signer, Surveyor, to_onnx
 from .samples import LOOK, SURVEY, Guide, draw_samples
+from .signs import SIGN, draw_signs
 
 KEPT_ROUNDS = 32  # whose samples are trained on
 LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 4e-3, 0.03, 0.95
 WARM_UP, COOL_DOWN = 0.02, 0.5  # shares of the run over which the rate rises, and falls to 0
 PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-STREAM = 1  # keeps these films' seeds apart from all others
+STREAM, SIGN_STREAM = 1, 5  # keep these films' seeds apart from all others
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ class Muon(torch.optim.Optimizer):
 
 class Trainer:
     def __init__(
-        self, model: Looker | Surveyor, dtype: np.dtype, capacity: int, batch: int
+        self, model: Looker | Surveyor | Signer, dtype: np.dtype, capacity: int, batch: int
     ) -> None:
         self.model, self._batch = model.to(memory_format=torch.channels_last), batch
         self._samples, self._count = np.zeros(capacity, dtype), 0
@@ -140,3 +141,24 @@ def fit_networks(
                 rounds,
                 " ".join(f"{k} {v:.3f}" for k, v in losses.items()),
             )
+
+
+def _draw_signs(seed: tuple[int, ...], count: int, people: Path | None, look: bytes) -> np.ndarray:
+    cv2.setNumThreads(1)
+    return draw_signs(seed, count, _people(people), Network(look))
+
+
+def fit_signer(folder: Path, people: Path | None, seed: int, count: int, passes: float) -> None:
+    """On so many people, as the look network in `folder` finds them."""
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
+    signer, look = Trainer(Signer(), SIGN, count, batch=128), (folder / "look.onnx").read_bytes()
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        task = count // 2, people, look
+        for job in [pool.submit(_draw_signs, (SIGN_STREAM, seed, n), *task) for n in range(2)]:
+            signer.add(job.result())
+    rng = np.random.default_rng(seed)
+    for progress in (0, 0.9), (0.9, 1):
+        losses = signer.train(round(passes * count * (progress[1] - progress[0])), progress, rng)
+    log.info("signs: %s", " ".join(f"{name} {loss:.3f}" for name, loss in losses.items()))
+    (folder / "sign.onnx").write_bytes(signer.export())

@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy, softplus
 
 from depth_tracker_ros.tracking.sparse import emergence
-from depth_tracker_ros.tracking.sparse.fitted import Fitted, parse_odds
+from depth_tracker_ros.tracking.sparse.fitted import NETWORKS, Fitted, parse_odds
 from depth_tracker_ros.tracking.sparse.network import TRAITS, WORN, Network
 from depth_tracker_ros.tracking.sparse.perceptron import perceptron
 from depth_tracker_ros.tracking.sparse.signature import likeness, log_likelihood_ratio, personhood
@@ -232,8 +232,8 @@ def _minimise(
 def _record(
     seed: tuple[int, ...], frames: int, people: Path | None, folder: Path, odds: bytes
 ) -> Record:
-    look, survey = (Network((folder / name).read_bytes()) for name in ("look.onnx", "survey.onnx"))
-    return record_runs(seed, frames, People(people), Fitted(look, survey, parse_odds(odds)))
+    networks = (Network((folder / name).read_bytes()) for name in NETWORKS)
+    return record_runs(seed, frames, People(people), Fitted(*networks, parse_odds(odds)))
 
 
 def fit_all(records: list[Record]) -> bytes:

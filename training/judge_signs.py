@@ -20,13 +20,14 @@ from depth_tracker_ros.pipeline.session import Session
 from .crowds import Crowd
 from .figures import PARTS, People
 from .film import Shot
-from .meshes import turn
+from .signs import sign_of
 from .truth import sampled, truth_of
-from .walkers import random_aim
+from .walkers import Walker, random_aim
 
 STREAM = 4  # keeps these films' seeds apart from those that are trained on
 RATE, SECONDS = 15, 30  # Hz, and the length of a film with no sign
 NEAREST, FURTHEST, PATIENCE, PLAIN = 1.5, 4.0, 2.0, 0.7  # m, m, s and the share that must show
+RAISING = 0.5  # s that the hand takes to go up
 OPERATOR = load_settings(PRESETS["operator"]).with_values({"target.region": (0, 0, 1, 1)})
 _people = cache(partial(People, is_held_back=True))
 
@@ -42,6 +43,10 @@ def _owner(shot: Shot, box: Box) -> int:
     return int(np.bincount(sampled(shot.tags, box.scaled(1 / 2), 16, 16).ravel() // PARTS).argmax())
 
 
+def _is_signing(walker: Walker, shot: Shot) -> bool:
+    return bool((label := sign_of(walker, shot)) and label[0])
+
+
 def try_to_pair(seed: int, people: Path | None) -> bool | None:
     """Whether it pairs in time with the first person. None if they, or the hand, did not show."""
 
@@ -55,18 +60,10 @@ def try_to_pair(seed: int, people: Path | None) -> bool | None:
     lead.face(film.advance(0.01).pose[:2, 3], rng.normal(0, 0.25))
     film.advance(1.0)
     lead.bearing.aims = tuple(random_aim(rng, s, True) if s == side else None for s in (0, 1))
-    film.advance(0.3)  # the hand is on its way
-    for shot in film.shots([1 / RATE] * round(PATIENCE * RATE)):
-        truth, stance = truth_of(film, shot, lead.subject), lead.figure.stance()
-        u, v, z = shot.projection @ (*(turn(lead.heading) @ stance.hands[side] + (*lead.at, 0)), 1)
-        around = Box.around(u / z, v / z, 5, 5)
-        shows = lead.subject.shown_in(sampled(shot.tags, around, 5, 5)).any()
-        if not (
-            truth
-            and truth.shown > PLAIN
-            and shows
-            and sampled(shot.frame.depth, truth.box, 9, 9).any()
-        ):
+    lead.bearing.hail = 2.0 * side - 1
+    for shot in film.shots([1 / RATE] * round((RAISING + PATIENCE) * RATE)):
+        truth, is_due = truth_of(film, shot, lead.subject), shot.frame.stamp > 1 + RAISING
+        if not (truth and truth.shown > PLAIN) or (is_due and not _is_signing(lead, shot)):
             return None
         if box := session.process(shot.frame).box:
             return _owner(shot, box) == lead.subject.owner
@@ -80,10 +77,13 @@ def false_pairings(seed: int, people: Path | None) -> int:
     session, count = Session(OPERATOR), 0
     for shot in film.shots([1 / RATE] * (SECONDS * RATE)):
         if box := session.process(shot.frame).box:
-            aiming = {
-                w.subject.owner for w in film.walkers if any(a is not None for a in w.bearing.aims)
-            }
-            count += _owner(shot, box) not in aiming & shot.moment.signs.keys()
+            owner = _owner(shot, box)
+            count += not any(
+                walker.subject.owner == owner
+                and any(aim is not None for aim in walker.bearing.aims)
+                and _is_signing(walker, shot)
+                for walker in film.walkers
+            )
             session.clear_target()
     return count
 

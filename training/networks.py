@@ -1,4 +1,4 @@
-"""The two networks and their losses. Only layers that OpenCV 4.5.4 runs rightly are used."""
+"""The networks and their losses. Only layers that OpenCV 4.5.4 runs rightly are used."""
 
 from __future__ import annotations
 
@@ -96,14 +96,13 @@ class Looker(nn.Module):
         log_errors = scalars[:, labels.shape[1] :]
         # Laplace's likelihood, so that the network also says how far off each trait may be.
         softened = torch.logaddexp(log_errors, torch.tensor(LEAST_LOG_ERROR))
-        traits = (errors[:, 2:] * (-softened).exp() + softened) * is_known[:, ODDS + 2 :]
+        traits = (errors[:, 1:] * (-softened).exp() + softened) * is_known[:, ODDS + 1 :]
         return {
             "mask": 5 * (cells.mean((1, 2, 3)) * has_mask).mean(),
             "dice": 2 * (dice.mean(1) * has_mask).mean(),
             "same": 0.7 * odds[0],
             "kind": 0.6 * odds[1] + 0.4 * odds[2] + 0.25 * odds[3:].sum(),
             "depth": errors[:, 0].mean(),
-            "hand": 2 * errors[:, 1].mean(),
             "traits": 0.05 * traits.mean(0).sum(),
         }
 
@@ -145,7 +144,34 @@ class Surveyor(nn.Module):
         return {"heat": 30 * cells, "peaks": dice.mean()}
 
 
-def to_onnx(model: Looker | Surveyor, sample: np.ndarray) -> bytes:
+class Signer(nn.Module):
+    """The log odds that someone holds a hand up to the camera, and how far aside it is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            *(conv(51, 32, 1), conv(32, 32), down(32, 32, kernel=2), down(32, 48, kernel=2)),
+            *(conv(48, 24, 1), conv(24, 64, 4, pad=0), nn.Conv2d(64, 2, 1)),
+        )
+
+    def forward(self, blob: Tensor) -> tuple[Tensor]:
+        return (self.layers(blob),)
+
+    @staticmethod
+    def batch(samples: np.ndarray) -> list[np.ndarray]:
+        blob = network.look_input(samples["codes"], samples["memory"], samples["setting"])
+        return [blob, samples["labels"].copy()]
+
+    @staticmethod
+    def losses(outputs: list[Tensor], labels: Tensor) -> dict[str, Tensor]:
+        (log_odds, aside), (is_sign, true_aside) = outputs[0].flatten(1).T, labels.nan_to_num().T
+        return {
+            "sign": functional.binary_cross_entropy_with_logits(log_odds, is_sign),
+            "aside": 4 * ((aside - true_aside).abs() * is_sign).mean(),
+        }
+
+
+def to_onnx(model: Looker | Surveyor | Signer, sample: np.ndarray) -> bytes:
     example, file = torch.from_numpy(model.batch(sample)[0]), io.BytesIO()
     names = [f"output{i}" for i in range(len(model.eval()(example)))]
     torch.onnx.export(model, (example,), file, opset_version=11, dynamo=False, output_names=names)

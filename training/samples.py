@@ -345,8 +345,6 @@ class Cutter:
                 for name, value in (traits | {"stoop": traits["stature"] - top}).items():
                     mean, spread = TRAITS.get(name, (0, 1))
                     labels[name] = (value - mean) / spread
-                labels["hand"] = self._shot.moment.signs.get(truth.subject.owner, math.nan)
-                labels["sign"] = not math.isnan(labels["hand"])
         sample = (
             window.encode(depth),
             planes,

@@ -15,8 +15,6 @@ from .meshes import Mesh, turn
 
 PASTIMES = {"idle": 9, "gesture": 3, "chore": 3, "bend": 2, "reach": 1, "wave": 1, "exercise": 1.5}
 ARM_POSES = "carry", "carry", "push", "folded", "pockets", "phone", "texting", "behind"
-FACING = math.radians(55)  # from the camera, within which a raised hand is a sign to it
-RAISED = 0.03  # m of a hand over the middle of the head
 
 
 def random_aim(rng: Generator, side: int, is_sign: bool = False) -> np.ndarray:
@@ -145,16 +143,12 @@ class Walker:
         self.heading += max(min(-math.expm1(-elapsed / 0.2) * swerve, 5 * elapsed), -5 * elapsed)
         self.figure.advance(self.bearing, elapsed)
 
-    def meshes(self, camera: np.ndarray) -> tuple[dict[int, Mesh], float | None]:
-        """Its own and its load's, and the metres aside of a hand held up to the camera."""
+    def meshes(self) -> dict[int, Mesh]:
+        """Its own and its load's."""
         stance, place = self.figure.stance(), ((*self.at, 0), turn(self.heading))
         meshes = {self.subject.owner: stance.mesh.moved(*place)}
         if self._load:
             grips = {"push": np.zeros(3), "carry": stance.hands.mean(axis=0) + (0.08, 0, 0.05)}
             grip = grips.get(self.bearing.arms, stance.hands[0] - (0, 0, 0.12))
             meshes[self._load[0]] = self._load[1].moved(grip).moved(*place).named(THING)
-        aside = math.remainder(math.atan2(*(camera - self.at)[::-1]) - self.heading, math.tau)
-        ahead, across, up = (stance.hands - stance.head).T
-        is_up = (up > RAISED) & (np.abs(ahead) < 0.35) & (np.hypot(across, up) > 0.2)
-        is_signing = abs(aside) < FACING and is_up.any()
-        return meshes, abs(across[np.where(is_up, up, -1).argmax()]) if is_signing else None
+        return meshes

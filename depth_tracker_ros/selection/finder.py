@@ -56,7 +56,7 @@ class Finder:
 
     @property
     def _needs_sign(self) -> bool:
-        return self.settings.identity.sign != "none" and self.settings.target.sought == "person"
+        return self.settings.identity.takes_signs and self.settings.target.sought == "person"
 
     def look(self, frame: DepthFrame, taken: Sequence[Box] = ()) -> list[Box]:
         """Boxes to start on, nearest first, except what the `taken` boxes of tracks are on."""
@@ -73,7 +73,9 @@ class Finder:
         if self._kind == "any":
             return _apart(find_objects(view, self.settings.target), held)
 
-        self._sightings = list(find_people(view, self.settings.target, held, self._sightings))
+        self._sightings = list(
+            find_people(view, self.settings.target, held, self._sightings, self._needs_sign)
+        )
         found = [s for s in self._sightings if s.is_confirmed and self._is_wanted(frame, s)]
         if self._needs_sign:
             self._hands_up = sum(s.gesture.is_up for s in self._sightings)

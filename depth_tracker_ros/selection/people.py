@@ -49,6 +49,7 @@ def find_people(
     target: TargetSettings,
     taken: Sequence[tuple[Box, float]],
     before: Sequence[Sighting],
+    watches_hands: bool,
 ) -> Iterator[Sighting]:
     """Or heads, if those are sought. They are in the band, and not in the `taken` boxes."""
     upright, kind, models = Upright(given), target.sought, fitted.load()
@@ -62,7 +63,8 @@ def find_people(
         odds, gesture = (last.log_odds, last.gesture) if last else ((), Gesture())
         odds = (*odds, float(features @ weights["slopes"] + weights["offset"]))[-AGREEING:]
         box = top_part(visible_box(look), look, target.top * (kind == "person"))
-        gesture = gesture.after(look, given.frame.stamp, point)
+        if watches_hands:
+            gesture = gesture.after(models.sign, look, given.frame.stamp, point)
         yield Sighting(upright.given_box(box), look.surface, point, odds, gesture)
 
 

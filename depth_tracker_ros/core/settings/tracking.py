@@ -64,6 +64,10 @@ class IdentitySettings(Group):
         live=True,
     )
 
+    @property
+    def takes_signs(self) -> bool:
+        return self.sign != "none"
+
 
 @dataclass(frozen=True)
 class SparseSettings(Group):

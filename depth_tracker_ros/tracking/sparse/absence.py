@@ -33,7 +33,7 @@ def absence(view: View, track: Track) -> tuple[str, float]:
 
 
 def how_to_confirm(settings: Settings) -> str:
-    aids = "a raised hand, " * (settings.identity.sign == "raised_hand")
+    aids = "a raised hand, " * settings.identity.takes_signs
     aids += "its id from the detector, " * settings.detector.trust_ids
     return (
         "the target was unseen for too long to be known by depth, and waits to be confirmed by "

@@ -45,7 +45,7 @@ class Belief:
         if last.is_person and 0 < settings.confirm_after < view.time - identity.followed:
             self.awaits_confirmation = True
         tracks = [track for track in tracks if track.family is last.family]
-        aided = self._aided(tracks, hints, settings.sign == "raised_hand")
+        aided = self._aided(tracks, hints)
         by_depth = {t: log_odds(identity.probabilities.get(t, 0.0)) for t in tracks if t.is_seen}
         nats = by_depth | {
             track: max(by_depth[track], UNEXPECTED + identity.likeness(track)) + aid
@@ -77,9 +77,7 @@ class Belief:
         if self.confidence > CERTAIN:
             identity.signature.add(best.traits, view.elapsed)
 
-    def _aided(
-        self, tracks: Sequence[Track], hints: Sequence[Hint | Fix], takes_signs: bool
-    ) -> dict[Track, float]:
+    def _aided(self, tracks: Sequence[Track], hints: Sequence[Hint | Fix]) -> dict[Track, float]:
         """Nats of the tracks of which anything is known. One that is vetoed loses its weight."""
         identity, aided, self.objection = self.identity, {}, ""
         if hints or self._aids.are_in_use:
@@ -89,7 +87,7 @@ class Belief:
             identity.reject(track)
             if track is identity.last_followed:
                 self.objection = VETOED
-        signing = [track for track in tracks if takes_signs and track.gesture.is_up]
+        signing = [track for track in tracks if track.gesture.is_up]
         if len(signing) > 1:
             self.objection = TWO_SIGNS
         elif signing and (track := signing[0]).gesture.is_held(since=identity.followed):

@@ -7,13 +7,28 @@ from collections.abc import Sequence
 from statistics import fmean, pstdev
 from typing import NamedTuple
 
-from .look import Look
+import numpy as np
 
+from .look import Look
+from .network import Network, look_input, setting_of
+from .window import MASK_CELLS, Window
+
+UPPER_BODY, RISE = (0.62, 0.62), 0.7  # m: a window's size, and its centre over a person's
 HOLD, LONGEST_GAP = 0.98, 0.45  # s for which a hand must stay up, and between two looks at it
 SURE = 1.0  # log odds, in the mean of those looks
-WAVE = 0.04  # m: the standard deviation from which a hand is being waved
+WAVE = 0.05  # m: the standard deviation from which a hand is being waved
 STEP = 0.35  # m that someone may move meanwhile, and not be passing by
 TWO_SIGNS = "two people hold a hand up; only one may"
+
+
+def upper_body(look: Look) -> tuple[np.ndarray, np.ndarray, tuple]:
+    """What the sign network is shown: the depth around a person's head, and which of it is them."""
+    frame, (u, v, z) = look.window.frame, look.extent[0]
+    window = Window(frame, (u, v - RISE * frame.lens.fy / z, z), UPPER_BODY)
+    codes = window.encode(window.depth())
+    masks = (255 * window.redraw(mask, look.window.box) for mask in (look.mask, look.whole))
+    step = len(codes) // MASK_CELLS
+    return codes, np.array([codes[::step, ::step], *masks]).astype(np.uint8), setting_of(window)
 
 
 class _Moment(NamedTuple):
@@ -28,11 +43,13 @@ class Gesture(NamedTuple):
 
     moments: tuple[_Moment, ...] = ()
 
-    def after(self, look: Look, time: float, point: Sequence[float]) -> Gesture:
+    def after(self, network: Network, look: Look, time: float, point: Sequence[float]) -> Gesture:
+        (scalars,) = network(look_input(*(np.array([part]) for part in upper_body(look))))
+        log_odds, aside = scalars.ravel().tolist()
         moments = self.moments
         if moments and time - moments[-1].time > LONGEST_GAP:
             moments = ()
-        moments += (_Moment(time, look.sign, look.hand, point),)
+        moments += (_Moment(time, log_odds, aside, point),)
         while moments and (
             moments[0].log_odds < 0 or (len(moments) > 1 and time - moments[1].time >= HOLD)
         ):

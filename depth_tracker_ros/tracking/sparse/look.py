@@ -28,12 +28,10 @@ class Look:
         self.mask, self.whole = (
             cv2.threshold(m, 0.15, 0, cv2.THRESH_TOZERO)[1] for m in unfolded(masks)
         )
-        # Log odds: that it is the remembered thing, a person, a head, holding a hand up, and
-        # wearing each of `WORN`. Then scales to its middle in depth, and metres aside to that hand.
+        # Log odds: that it is the remembered thing, a person, a head, and wearing each of `WORN`.
+        # Then the scales from its surface to its middle.
         named, traits = np.split(scalars.ravel(), [len(SCALARS)])
-        self.same, self.person, self.head, self.sign, *self.worn, self._behind, self.hand = (
-            named.tolist()
-        )
+        self.same, self.person, self.head, *self.worn, self._behind = named.tolist()
         self.traits, self.trait_errors = traits[: len(TRAITS)], np.exp(traits[len(TRAITS) :])
 
     @property

@@ -15,6 +15,7 @@ from ..view import View
 from .detection import Detection, merged
 from .emergence import reach_of
 from .fitted import Fitted
+from .gesture import Gesture
 from .look import Look
 from .memory import NOTHING, Memory
 from .population import SUSPECT, Population
@@ -90,6 +91,16 @@ class Measurement:
         self._searched[family] = view.time
         taken = [other.window().place for other in population.tracks if other.family is family]
         return merged(self._search(view, track, [], taken, math.inf, 2 * MOST_LOOKS))
+
+    def watch_hands(self, tracks: Sequence[Track], is_wanted: bool) -> None:
+        for track in tracks:
+            if not (is_wanted and track.is_person):
+                track.gesture = Gesture()
+            elif track.is_seen:
+                found, network = track.found, self._fitted.sign
+                track.gesture = track.gesture.after(
+                    network, found.look, found.view.time, found.point
+                )
 
     def _look_for_tracks(self, view: View, population: Population) -> Iterator[Detection]:
         windows = {track: track.window() for track in population.tracks}

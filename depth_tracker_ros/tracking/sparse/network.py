@@ -1,4 +1,4 @@
-"""The two trained networks: what they are given, and how they are run. `training/` makes them."""
+"""The trained networks: what they are given, and how they are run. `training/` makes them."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ USUAL_RANGE, USUAL_CELL = 2.0, 0.02  # m; logarithms are taken of ratios to thes
 
 # What a look says besides its masks. The traits follow, and then the logarithm of each one's error.
 WORN = "backpack", "skirt", "hair"
-SCALARS = "same", "person", "head", "sign", *WORN, "depth", "hand"
+SCALARS = "same", "person", "head", *WORN, "depth"
 # Each with its mean and unit in metres. The stoop is the stature less the height of what shows.
 TRAITS = {"stature": (1.7, 0.1), "stoop": (0, 0.1), "breadth": (0.41, 0.05), "girth": (0.32, 0.05)}
 

@@ -196,8 +196,6 @@ class Track:
         vars(self).pop("hiding", None)
         self.is_missed = self.is_left_behind = False
         self.patch = self.memory.explain(*found.centred(self.size))
-        if self.is_person:
-            self.gesture = self.gesture.after(found.look, self.view.time, found.point)
 
 
 def _headness(look: Look) -> float:

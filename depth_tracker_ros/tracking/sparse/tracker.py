@@ -69,6 +69,10 @@ class SparseTracker:
 
         # Identify: weigh that belief by signatures and aids, and report what is sure enough.
         self._settle(view)
+        is_anyone_lost = not all(target.belief.track for target in targets)
+        self._measurement.watch_hands(
+            population.tracks, is_anyone_lost and settings.identity.takes_signs
+        )
         for target, hints in targets.items():
             target.belief.decide(view, population.tracks, hints, settings.identity)
         return [target.report(upright, settings) for target in targets]

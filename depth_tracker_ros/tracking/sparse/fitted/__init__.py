@@ -14,12 +14,14 @@ from ....core.errors import DepthTrackerError
 from ..network import Network
 
 FOLDER = Path(__file__).parent
-FILES, CHECKSUMS = ("look.onnx", "survey.onnx", "odds.json"), "SHA256SUMS"
+NETWORKS = "look.onnx", "survey.onnx", "sign.onnx"
+FILES, CHECKSUMS = (*NETWORKS, "odds.json"), "SHA256SUMS"
 
 
 class Fitted(NamedTuple):
     look: Network
     survey: Network
+    sign: Network
     odds: dict[str, Any]
 
     def __deepcopy__(self, memo: dict) -> Fitted:
@@ -29,8 +31,8 @@ class Fitted(NamedTuple):
 @cache
 def load(folder: Path = FOLDER) -> Fitted:
     """OpenCV would run damaged weights without a word, so each file is checked first."""
-    look, survey, odds = (_read(folder / name) for name in FILES)
-    return Fitted(Network(look), Network(survey), parse_odds(odds))
+    look, survey, sign, odds = (_read(folder / name) for name in FILES)
+    return Fitted(Network(look), Network(survey), Network(sign), parse_odds(odds))
 
 
 def parse_odds(text: bytes) -> dict[str, Any]:

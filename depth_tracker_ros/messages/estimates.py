@@ -11,6 +11,7 @@ import numpy as np
 from ..core.result import Estimate, Result, Vector
 from ..core.rigid import Quaternion, quaternion_of
 from ..core.transforms import Transform
+from .geometry import UNTURNED, point, pose, vector
 from .header import Builder, nanoseconds
 
 TRACK, TRACK_ARRAY = "depth_tracker_ros/msg/Track", "depth_tracker_ros/msg/TrackArray"
@@ -18,7 +19,6 @@ ODOMETRY = "nav_msgs/msg/Odometry"
 
 UNKNOWN_ANGLE_VARIANCE = math.pi**2 / 3  # rad²: uniform over a whole turn
 UNKNOWN_TURN_RATE_VARIANCE = 1e6  # rad²/s²
-UNTURNED = (0.0, 0.0, 0.0, 1.0)
 UNKNOWN = (math.nan, math.nan, math.nan)
 
 
@@ -63,15 +63,22 @@ def _axes(result: Result) -> Quaternion:
     return UNTURNED if rotation is None else quaternion_of(rotation)
 
 
+def state_fields(result: Result) -> dict[str, Any]:
+    """Those that a `Track` and the `TrackerStatus` share."""
+    return {
+        "state": result.state.value,
+        "reason": result.reason,
+        "eta": math.nan if result.eta is None else float(result.eta),
+        "confidence": float(result.confidence),
+    }
+
+
 def track_message(new: Builder, result: Result, estimate: Estimate | None, class_id: str) -> Any:
     return new(
         TRACK,
         id=result.track_id,
         class_id=class_id,
-        state=result.state.value,
-        reason=result.reason,
-        eta=math.nan if result.eta is None else float(result.eta),
-        confidence=float(result.confidence),
+        **state_fields(result),
         unseen=float(estimate.unseen) if estimate else math.nan,
         position=point(new, estimate.position if estimate else UNKNOWN),
         velocity=vector(new, estimate.velocity if estimate else UNKNOWN),
@@ -81,15 +88,13 @@ def track_message(new: Builder, result: Result, estimate: Estimate | None, class
 
 
 def odometry_message(new: Builder, header: Any, estimate: Estimate, child_frame: str) -> Any:
-    unturned = new("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0)
-    position = point(new, estimate.position)
     return new(
         ODOMETRY,
         header=header,
         child_frame_id=child_frame,
         pose=new(
             "geometry_msgs/msg/PoseWithCovariance",
-            pose=new("geometry_msgs/msg/Pose", position=position, orientation=unturned),
+            pose=pose(new, estimate.position),
             covariance=_with_angles(estimate.covariance[:3, :3], UNKNOWN_ANGLE_VARIANCE),
         ),
         twist=twist_message(new, estimate.velocity, estimate.covariance[3:, 3:]),
@@ -104,16 +109,6 @@ def twist_message(new: Builder, velocity: Vector, covariance: np.ndarray) -> Any
         twist=new("geometry_msgs/msg/Twist", linear=linear, angular=angular),
         covariance=_with_angles(covariance, UNKNOWN_TURN_RATE_VARIANCE),
     )
-
-
-def point(new: Builder, xyz: Vector) -> Any:
-    x, y, z = map(float, xyz)
-    return new("geometry_msgs/msg/Point", x=x, y=y, z=z)
-
-
-def vector(new: Builder, xyz: Vector) -> Any:
-    x, y, z = map(float, xyz)
-    return new("geometry_msgs/msg/Vector3", x=x, y=y, z=z)
 
 
 def _with_angles(linear: np.ndarray, angular_variance: float) -> np.ndarray:

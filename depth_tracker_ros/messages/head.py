@@ -7,7 +7,8 @@ from typing import Any
 
 from ..core.head import Head
 from ..core.rigid import quaternion_of
-from .estimates import UNKNOWN, point
+from .estimates import UNKNOWN
+from .geometry import pose
 from .header import Builder
 
 HEAD_STATE = "depth_tracker_ros/msg/HeadState"  # on `head`, for that kind of target alone
@@ -19,17 +20,13 @@ HEAD_DEFINITION = (
 
 
 def head_message(new: Builder, header: Any, track_id: str, head: Head) -> Any:
-    x, y, z, w = [math.nan] * 4 if head.rotation is None else quaternion_of(head.rotation)
+    turn = [math.nan] * 4 if head.rotation is None else quaternion_of(head.rotation)
     yaw, pitch, roll = (math.nan if a is None else a for a in (head.yaw, head.pitch, head.roll))
     return new(
         HEAD_STATE,
         header=header,
         track_id=track_id,
-        pose=new(
-            "geometry_msgs/msg/Pose",
-            position=point(new, head.position or UNKNOWN),
-            orientation=new("geometry_msgs/msg/Quaternion", x=x, y=y, z=z, w=w),
-        ),
+        pose=pose(new, head.position or UNKNOWN, turn),
         yaw=yaw,
         pitch=pitch,
         roll=roll,

@@ -15,7 +15,8 @@ import numpy as np
 from ..core.head import Head
 from ..core.result import Estimate, Result, State, Vector
 from .depth import COMPRESSED_IMAGE
-from .estimates import estimate_header, estimate_in, measured_estimate, point, vector
+from .estimates import estimate_header, estimate_in, measured_estimate
+from .geometry import point, pose, vector
 from .header import Builder, header_message
 
 MARKER_ARRAY = "visualization_msgs/msg/MarkerArray"
@@ -83,8 +84,6 @@ class Markers:
 
     def _marker(self, header: Any, namespace: str, number: int, shape: _Shape) -> Any:
         new, (red, green, blue) = self._new, shape.colour
-        unturned = new("geometry_msgs/msg/Quaternion", x=0.0, y=0.0, z=0.0, w=1.0)
-        position = point(new, shape.position)
         return new(
             "visualization_msgs/msg/Marker",
             header=header,
@@ -92,7 +91,7 @@ class Markers:
             id=number,
             type=shape.type,
             action=DELETE if shape is NOTHING else ADD,
-            pose=new("geometry_msgs/msg/Pose", position=position, orientation=unturned),
+            pose=pose(new, shape.position),
             scale=vector(new, shape.scale),
             color=new("std_msgs/msg/ColorRGBA", r=red, g=green, b=blue, a=shape.opacity),
             lifetime=new("builtin_interfaces/msg/Duration", sec=LIFETIME, nanosec=0),

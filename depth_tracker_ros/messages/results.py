@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,11 +20,11 @@ from .estimates import (
     estimate_in,
     measured_estimate,
     odometry_message,
-    point,
+    state_fields,
     target_frame,
     track_message,
-    vector,
 )
+from .geometry import pose, vector
 from .head import HEAD_DEFINITION, HEAD_STATE, head_message
 from .header import Builder
 
@@ -104,7 +103,9 @@ def result_messages(
     messages["detections"] = new(TOPICS["detections"], header=header, detections=in_2d)
     messages["detections_3d"] = new(TOPICS["detections_3d"], header=header, detections=in_3d)
     messages["tracks"] = new(TOPICS["tracks"], header=framed, tracks=tracks)
-    messages["status"] = _status(new, header, primary)
+    messages["status"] = new(
+        TOPICS["status"], header=header, track_id=primary.track_id, **state_fields(primary)
+    )
     return messages
 
 
@@ -112,28 +113,11 @@ def event_message(new: Builder, header: Any, event: TrackEvent) -> Any:
     return new(TRACK_EVENT, header=header, **event._asdict() | {"kind": event.kind.value})
 
 
-def _status(new: Builder, header: Any, result: Result) -> Any:
-    return new(
-        TOPICS["status"],
-        header=header,
-        state=result.state.value,
-        reason=result.reason,
-        eta=math.nan if result.eta is None else float(result.eta),
-        confidence=float(result.confidence),
-        track_id=result.track_id,
-    )
-
-
 def _detection_2d(new: Builder, header: Any, result: Result, box: Box, class_id: str) -> Any:
-    pose = new(
-        "geometry_msgs/msg/Pose",
-        position=point(new, result.position or ORIGIN),
-        orientation=new("geometry_msgs/msg/Quaternion", **UPRIGHT),
-    )
     return new(
         TOPICS["detection"],
         header=header,
-        results=[_hypothesis(new, result, pose, class_id)],
+        results=[_hypothesis(new, result, class_id)],
         bbox=_box_2d(new, box),
         id=result.track_id,
     )
@@ -151,17 +135,18 @@ def _detection_3d(new: Builder, flat: Any, result: Result) -> Any:
     )
 
 
-def _hypothesis(new: Builder, result: Result, pose: Any, class_id: str) -> Any:
+def _hypothesis(new: Builder, result: Result, class_id: str) -> Any:
     variances = np.zeros(6)  # ROS reads all zeros as "no covariance"
     if result.position_sigma is not None:
         variances[:3] = np.square(result.position_sigma)
         variances[3:] = UNKNOWN_ANGLE_VARIANCE
     covariance = np.diag(variances).ravel()
     score = float(result.confidence)
+    centre = pose(new, result.position or ORIGIN, UPRIGHT.values())
     return new(
         "vision_msgs/msg/ObjectHypothesisWithPose",
         hypothesis=new("vision_msgs/msg/ObjectHypothesis", class_id=class_id, score=score),
-        pose=new("geometry_msgs/msg/PoseWithCovariance", pose=pose, covariance=covariance),
+        pose=new("geometry_msgs/msg/PoseWithCovariance", pose=centre, covariance=covariance),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..core.transforms import Transform
+from .geometry import quaternion, vector
 from .header import Builder, header_message, nanoseconds
 
 TF_MESSAGE = "tf2_msgs/msg/TFMessage"
@@ -36,15 +37,13 @@ def tf_message(new: Builder, transforms: Iterable[Transform]) -> Any:
 
 
 def _stamped(new: Builder, transform: Transform) -> Any:
-    shift = dict(zip("xyz", map(float, transform.translation), strict=True))
-    turn = dict(zip("xyzw", map(float, transform.rotation), strict=True))
     return new(
         "geometry_msgs/msg/TransformStamped",
         header=header_message(new, transform.stamp, transform.parent),
         child_frame_id=transform.child,
         transform=new(
             "geometry_msgs/msg/Transform",
-            translation=new("geometry_msgs/msg/Vector3", **shift),
-            rotation=new("geometry_msgs/msg/Quaternion", **turn),
+            translation=vector(new, transform.translation),
+            rotation=quaternion(new, transform.rotation),
         ),
     )

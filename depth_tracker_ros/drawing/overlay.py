@@ -14,7 +14,7 @@ from ..core.frame import DepthFrame
 from ..core.result import Occlusion, Result, State
 from .estimates import draw_estimate
 from .head import attention_caption, draw_head
-from .pen import DARK, STATE_COLOURS, WHITE, Colour, Pen
+from .pen import DARK, FONT, STATE_COLOURS, WHITE, Colour, Pen
 
 OCCLUDED: Colour = (70, 60, 255)
 STATUS_HEIGHT = 30  # px of the layout
@@ -115,8 +115,8 @@ def _status(image: np.ndarray, result: Result, others: int, unit: float) -> None
         return round(x * unit), round(y * unit)
 
     def write(text: str, x: float, colour: Colour = WHITE) -> None:
-        font, thickness = cv2.FONT_HERSHEY_SIMPLEX, max(round(unit), 1)
-        cv2.putText(image, text, at(x, 21), font, 0.55 * unit, colour, thickness, cv2.LINE_AA)
+        thickness = max(round(unit), 1)
+        cv2.putText(image, text, at(x, 21), FONT, 0.55 * unit, colour, thickness, cv2.LINE_AA)
 
     image[: round(STATUS_HEIGHT * unit)] //= 4
     cv2.circle(image, at(16, 15), round(6 * unit), colour, cv2.FILLED, cv2.LINE_AA)

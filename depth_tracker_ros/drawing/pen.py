@@ -25,21 +25,7 @@ DARK: Colour = (16, 12, 10)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 MARGIN = 4  # px of the layout, around a text
 FAR_OUTSIDE = 100_000  # px; OpenCV overflows on coordinates much beyond this
-CAPTION_SHIFTS = (
-    0,
-    1,
-    -1,
-    2,
-    -2,
-    3,
-    -3,
-    4,
-    -4,
-    5,
-    -5,
-    6,
-    -6,
-)  # half lines down, in the order tried
+CAPTION_SHIFTS = (0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6)  # half lines down, tried in order
 
 
 @dataclass(frozen=True)

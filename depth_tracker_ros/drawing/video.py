@@ -60,9 +60,8 @@ class VideoWriter:
 
 def _count_frames(path: Path) -> int:
     with _muted_stderr():
-        packets = cv2.VideoCapture(
-            str(path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_FORMAT, -1]
-        )  # undecoded
+        undecoded = [cv2.CAP_PROP_FORMAT, -1]
+        packets = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG, undecoded)
         return sum(iter(packets.grab, False))
 
 

@@ -30,23 +30,17 @@ from ..pipeline.methods import METHODS
 from ..sources.scenes import SCENES
 from .options import (
     PATH,
-    camera_info_option,
     config_option,
     force_option,
     given,
-    intrinsics_option,
-    max_strangers_option,
-    max_wrong_option,
-    min_success_option,
     parse_assignments,
     preset_option,
-    primary_option,
-    rate_option,
-    scale_option,
+    reading_options,
+    scoring_options,
     set_option,
     share_option,
     stored_settings,
-    topic_option,
+    take_reading,
 )
 from .outputs import Outputs
 from .terminal import note, progress
@@ -77,10 +71,7 @@ Texts = tuple[str, ...]
     metavar="PX",
     help="Also start from the first box moved this far, in two opposite directions.",
 )
-@min_success_option
-@max_wrong_option
-@max_strangers_option
-@primary_option
+@scoring_options
 @click.option(
     "--baseline",
     type=PATH,
@@ -88,11 +79,7 @@ Texts = tuple[str, ...]
     help="Fail if a sequence does worse than in this earlier --out folder.",
 )
 @share_option("--max-fall", f"How much worse than the baseline; by default {MAX_FALL}.")
-@topic_option
-@camera_info_option
-@scale_option
-@rate_option
-@intrinsics_option
+@reading_options
 @click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Runs at once; by default, cores."
 )
@@ -200,8 +187,7 @@ def _labelled(found: list[Found]) -> list[Found]:
 
 
 def _sequences(found: list[Found], mirror: bool, shift: int, **options: Any) -> list[Sequence]:
-    reading = {name: options[name] for name in ("topic", "scale", "rate", "intrinsics")}
-    reading = given(reading | {"camera_info_topic": options["camera_info"]})
+    reading = take_reading(options)
     changes = product(dict.fromkeys((False, mirror)), dict.fromkeys((0, shift, -shift)))
     sequences = [
         Sequence(place, reading, is_mirrored, pixels, site, options["primary"])

@@ -53,7 +53,7 @@ def info(
     except SeveralTopicsError as several:
         if snapshot:
             raise
-        sources = [opener(topic) for topic in several.names]
+        sources = [opener(topic=topic) for topic in several.names]
 
     damage = None
     for source in sources:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..core.settings.files import load_settings
 from ..core.settings.migrations import migrate
 from ..core.settings.presets import PRESETS, preset_file
 from ..core.settings.schema import Declaration
-from ..sources import Source, open_source
+from ..sources import Source, open_source, source_details
 from .terminal import note
 
 Command = Callable[..., Any]
@@ -44,24 +44,6 @@ config_option = click.option(
 set_option = click.option(
     "--set", "assignments", metavar="NAME=VALUE", multiple=True, help="Any setting."
 )
-topic_option = click.option(
-    "--topic", metavar="NAME", help="A bag's depth topic, if it has several."
-)
-scale_option = click.option(
-    "--scale",
-    metavar="UNITS",
-    callback=checked_by(Declaration(1000.0, "", "units in a metre", low=0.001, high=1e9)),
-    help="Units in a metre in this recording: 1000 for millimetres.",
-)
-camera_info_option = click.option(
-    "--camera-info", metavar="NAME", help="A bag's calibration topic, if in doubt."
-)
-intrinsics_option = click.option(
-    "--intrinsics",
-    metavar="FX,FY,CX,CY",
-    callback=checked_by(Declaration((1.0,), "", "px", low=1, high=1e6, length=4)),
-    help="A calibration, for 3D positions from a source that has none.",
-)
 
 
 def share_option(name: str, help: str) -> Command:
@@ -74,18 +56,50 @@ def hertz_option(help: str) -> Command:
     return click.option("--rate", metavar="HZ", help=help, callback=check)
 
 
-rate_option = hertz_option("Frames a second in a folder of images, in place of any in depth.txt.")
-min_success_option = share_option("--min-success", "Fail if success is under this.")
-max_wrong_option = share_option("--max-wrong", "Fail if wrong is over this.")
-max_strangers_option = click.option(
-    "--max-strangers",
-    type=click.IntRange(0),
-    metavar="N",
-    help="Fail if it follows something else more often than this.",
+def stacked(*decorators: Command) -> Command:
+    """One decorator for several, which the help lists in this order."""
+    return lambda command: reduce(lambda inner, outer: outer(inner), decorators[::-1], command)
+
+
+scoring_options = stacked(
+    share_option("--min-success", "Fail if success is under this."),
+    share_option("--max-wrong", "Fail if wrong is over this."),
+    click.option(
+        "--max-strangers",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Fail if it follows something else more often than this.",
+    ),
+    click.option(
+        "--primary",
+        is_flag=True,
+        help="Score only the followed target, against labels of everyone.",
+    ),
 )
-primary_option = click.option(
-    "--primary", is_flag=True, help="Score only the followed target, against labels of everyone."
+reading_options = stacked(
+    click.option("--topic", metavar="NAME", help="A bag's depth topic, if it has several."),
+    click.option("--camera-info", metavar="NAME", help="A bag's calibration topic, if in doubt."),
+    click.option(
+        "--scale",
+        metavar="UNITS",
+        callback=checked_by(Declaration(1000.0, "", "units in a metre", low=0.001, high=1e9)),
+        help="Units in a metre in this recording: 1000 for millimetres.",
+    ),
+    hertz_option("Frames a second in a folder of images, in place of any in depth.txt."),
+    click.option(
+        "--intrinsics",
+        metavar="FX,FY,CX,CY",
+        callback=checked_by(Declaration((1.0,), "", "px", low=1, high=1e6, length=4)),
+        help="A calibration, for 3D positions from a source that has none.",
+    ),
 )
+
+
+def take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Remove the `reading_options`, and return those given as arguments of `open_source`."""
+    reading = {name: options.pop(name) for name in ("topic", "scale", "rate", "intrinsics")}
+    reading["camera_info_topic"] = options.pop("camera_info")
+    return {name: value for name, value in reading.items() if value}
 
 
 def given(values: dict[str, Any]) -> dict[str, Any]:
@@ -141,23 +155,14 @@ def opener_options(command: Command) -> Command:
     """Passes `opener`, which opens SOURCE. Below `settings_options`, it follows their topics."""
 
     @click.argument("source")
-    @topic_option
-    @camera_info_option
-    @scale_option
-    @rate_option
-    @intrinsics_option
+    @reading_options
     @wraps(command)
-    def with_opener(source: str, topic: str | None, camera_info: str | None, **options: Any) -> Any:
-        settings = options.get("settings", Settings())
-        if not topic and settings.depth_topic != Settings().depth_topic:
-            topic = settings.depth_topic
-        details = {name: options.pop(name) for name in ("scale", "rate", "intrinsics")}
-        details["depth_scale"] = settings.input.depth_scale
-        details["camera_info_topic"] = camera_info or settings.camera_info_topic
+    def with_opener(source: str, **options: Any) -> Any:
+        details = source_details(options.get("settings", Settings())) | take_reading(options)
 
-        def opener(topic: str | None = topic) -> Source:
-            opened = open_source(source, topic, **details)
-            if details["rate"] and not opened.takes_rate:
+        def opener(**choices: Any) -> Source:
+            opened = open_source(source, **details | choices)
+            if "rate" in details and not opened.takes_rate:
                 raise SourceError(
                     f"a {opened.kind} states its own rate; --rate is for a folder of images"
                 )

@@ -27,24 +27,14 @@ from ..evaluation.packed import PackedLabels
 from ..evaluation.primary import primary_only
 from ..evaluation.records import UNNAMED, Label, lone_target
 from ..sources.scenes import SCENES
-from .options import (
-    PATH,
-    hertz_option,
-    max_strangers_option,
-    max_wrong_option,
-    min_success_option,
-    primary_option,
-)
+from .options import PATH, hertz_option, scoring_options
 from .terminal import note, print_facts
 
 
 @click.command(short_help="Score a result against labels.")
 @click.argument("result", type=PATH)
 @click.argument("labels")
-@min_success_option
-@max_wrong_option
-@max_strangers_option
-@primary_option
+@scoring_options
 @hertz_option("Frames a second, for a result that has no stamps.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures for a program to read.")
 def score(

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ from ..messages.markers import MARKER_ARRAY, Markers
 from ..messages.results import TOPICS, TRACK_EVENT, event_message, result_messages
 from ..messages.rows import COLUMNS, EVENT_COLUMNS, event_row, result_rows
 from ..sources import Entry, Source, TfEntry
+from ..sources.tables import csv_writer
 
 OVERLAY = "debug_image/compressed"  # as image_transport would name it
 OVERLAY_QUALITY = cv2.IMWRITE_JPEG_QUALITY, 75
@@ -42,6 +42,10 @@ class Step(NamedTuple):
     events: Sequence[TrackEvent] = ()
 
     @property
+    def stamp(self) -> float:
+        return self.entry.stamp / SECOND
+
+    @property
     def result(self) -> Result:
         """The primary target's, or else the oldest one's, or else idle."""
         return of_targets(self.results)[0]
@@ -51,30 +55,18 @@ Sink = Callable[[Step], object]
 TfSink = Callable[[TfEntry], object]
 
 
-def csv_sink(path: Path, world_frame: str) -> AbstractContextManager[Sink]:
-    return _table_sink(
-        path,
-        COLUMNS,
-        lambda s: result_rows(s.number, s.entry.stamp / SECOND, s.results, world_frame),
-    )
-
-
-def event_sink(path: Path) -> AbstractContextManager[Sink]:
-    return _table_sink(
-        path,
-        EVENT_COLUMNS,
-        lambda s: [event_row(s.number, s.entry.stamp / SECOND, event) for event in s.events],
-    )
+@contextmanager
+def csv_sink(path: Path, world_frame: str) -> Iterator[Sink]:
+    with csv_writer(path) as write:
+        write([COLUMNS])
+        yield lambda step: write(result_rows(step.number, step.stamp, step.results, world_frame))
 
 
 @contextmanager
-def _table_sink(
-    path: Path, columns: Sequence[str], rows: Callable[[Step], list[list[str]]]
-) -> Iterator[Sink]:
-    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(columns)
-        yield lambda step: table.writerows(rows(step))
+def event_sink(path: Path) -> Iterator[Sink]:
+    with csv_writer(path) as write:
+        write([EVENT_COLUMNS])
+        yield lambda step: write(event_row(step.number, step.stamp, each) for each in step.events)
 
 
 @contextmanager

@@ -145,7 +145,7 @@ class PackedLabels(ByFrame[FrameLabels]):
 
     @property
     def is_scored(self) -> np.ndarray:
-        return self.columns.numbers[:, 4:5].all(axis=1)
+        return np.all(self.columns.numbers[:, 4:5], axis=1)  # true where there are no flags
 
     def _item(self, rows: list[tuple[str, Numbers]]) -> FrameLabels:
         """Sorted, so that the order of a file's lines does not matter."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import csv
 import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..core.settings.files import dump_settings
 from ..messages.rows import COLUMNS, as_text, result_rows
+from ..sources.tables import csv_writer
 from .baseline import RUNS, SETTINGS
 from .gate import Verdict
 from .report import report
@@ -48,5 +48,5 @@ def _cell(value: str | float) -> str:
 
 def _write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
-        csv.writer(file, lineterminator="\n").writerows(rows)
+    with csv_writer(path) as write:
+        write(rows)

@@ -18,7 +18,7 @@ from ..core.errors import FrameError, SourceError
 from ..core.frame import DepthFrame
 from ..core.settings import Settings
 from ..core.units import MILLIMETRES, SECOND
-from ..sources import Entry, Source, open_source
+from ..sources import Entry, Source, open_source, source_details
 from ..sources.entries import OPTICAL_FRAME, WORLD_FRAME, of_one_camera
 from ..sources.scenes import SCENES
 from ..sources.scenes.scene import TARGET
@@ -100,7 +100,7 @@ class Sequence:
         only: Collection[int] | None,
     ) -> Iterator[Sample]:
         label_file = find_labels(place)
-        source = self._open(place, settings)
+        source = open_source(images_of(place), **{**source_details(settings), **self.options})
         labels = read_labels(label_file, len(source)) if label_file else {}
         if label_file:
             check_belonging(label_file, labels, len(source))
@@ -130,17 +130,6 @@ class Sequence:
         if (target := lone_target(labels)) is not None or not self.primary:
             return target
         return next((name for shown in labels.values() for name in _starts(shown)), None)
-
-    def _open(self, place: Path, settings: Settings) -> Source:
-        """The command's options come before the settings, as for `track`."""
-        is_chosen = settings.depth_topic != Settings().depth_topic
-        details = {
-            "topic": settings.depth_topic if is_chosen else None,
-            "camera_info_topic": settings.camera_info_topic,
-            "depth_scale": settings.input.depth_scale,
-            **self.options,
-        }
-        return open_source(images_of(place), **details)
 
 
 def _blank_frame(source: Source) -> DepthFrame:

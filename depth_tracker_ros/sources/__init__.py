@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import GET_BAG_READERS, SourceError
+from ..core.settings import Settings
 from .bags import BAG_METADATA, BAG_SUFFIXES
 from .entries import DamageError, Entry, TfEntry
 from .folders import files_in, open_plain_folder, open_tum_folder
@@ -17,7 +19,7 @@ from .source import Intrinsics, Reading, Source
 from .synthetic import SceneSource
 from .tables import find_file
 
-__all__ = ["DamageError", "Entry", "Source", "TfEntry", "open_source"]
+__all__ = ["DamageError", "Entry", "Source", "TfEntry", "open_source", "source_details"]
 
 
 def open_source(
@@ -60,6 +62,16 @@ def open_source(
     except OSError as error:
         cause = f"{error.filename or path} cannot be read: {error.strerror}"
         raise SourceError(f"{cause}; check the file and its permissions") from None
+
+
+def source_details(settings: Settings) -> dict[str, Any]:
+    """The arguments of `open_source` that the settings give. A default topic is no choice."""
+    is_chosen = settings.depth_topic != Settings().depth_topic
+    return {
+        "topic": settings.depth_topic if is_chosen else None,
+        "camera_info_topic": settings.camera_info_topic,
+        "depth_scale": settings.input.depth_scale,
+    }
 
 
 def _open_scene(name: str, reading: Reading) -> Source:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -65,6 +66,13 @@ class Table:
 
     def error(self, message: str, line: int | None = None) -> SourceError:
         return SourceError(f"{self.path}{f', line {line}' if line else ''}: {message}")
+
+
+@contextmanager
+def csv_writer(path: Path) -> Iterator[Callable[[Iterable[Sequence[object]]], None]]:
+    """A function that adds rows to a new file."""
+    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
+        yield csv.writer(file, lineterminator="\n").writerows
 
 
 def trimmed(cells: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from .first_box import checked
 from .overlap import are_same
 from .run import Run
 from .target import Target
+from .timeline import seconds_between
 
 
 class Targets(dict[str, Target]):
@@ -74,6 +75,6 @@ def catch_up(
     Run(frames[0], settings).take_on(target, frames[0], box, settings)
     trail = [target.result.box]
     for before, frame in pairwise(frames):
-        target.run.step(frame, frame.stamp - before.stamp, [target], settings)
+        target.run.step(frame, seconds_between(before.stamp, frame.stamp), [target], settings)
         trail.append(target.result.box)
     return trail

@@ -111,7 +111,7 @@ class Timeline:
 
     def _judge(self, frame: DepthFrame, fingerprint: int) -> Tick:
         stamp, period = frame.stamp, self._period
-        step = _between(self._newest, stamp)
+        step = seconds_between(self._newest, stamp)
         was_seen = fingerprint in (self._opening.get(stamp), self._recent.get(stamp))
         is_first = stamp == next(iter(self._opening), None) and (stamp or was_seen)
         has_leapt = step < -MIN_LAP or step > MAX_REORDER
@@ -145,7 +145,7 @@ class Timeline:
     def _move_on(self, frame: DepthFrame, fingerprint: int, tick: Tick) -> None:
         if tick.event in (Event.SEEK, Event.NEW_CAMERA):
             self._forget()
-        stamp, step = frame.stamp, _between(self._newest, frame.stamp)
+        stamp, step = frame.stamp, seconds_between(self._newest, frame.stamp)
         is_tidy = tick.event is Event.NEXT and self.time == self._newest and not self._guessed
         self.time = stamp if is_tidy or not self._frames else self.time + tick.elapsed
 
@@ -186,7 +186,7 @@ class Timeline:
         return now is not None and now <= CHANGE_FLOOR + CHANGE_FACTOR * usual
 
 
-def _between(earlier: float, later: float) -> float:
+def seconds_between(earlier: float, later: float) -> float:
     """Whole microseconds, so that the result does not depend on when the clock started."""
     return round(later - earlier, 6)
 

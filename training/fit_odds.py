@@ -184,13 +184,7 @@ def fit_people(pairs: list[tuple]) -> dict[str, Tensor]:
 
 
 def fit_things(cases: list[tuple]) -> dict[str, Tensor]:
-    guess = {
-        "slopes": [2, 0, -2, -2, -2, -2],
-        "offset": 0,
-        "brief": -4,
-        "twin": -1.5,
-        "outlier": -4,
-    }
+    guess = {"slopes": [2, 0, -2, -2, -2, -2], "offset": 0, "brief": -4, "twin": -4, "outlier": -4}
     return _fit_ratio(likeness, cases, guess)
 
 

@@ -32,8 +32,8 @@ from .truth import Truth, truth_of
 
 # Of each kind of film: its share, and its length in seconds and at most in frames.
 FILMS = {
-    "close": (0.46, 6, 80),
-    "parade": (0.09, 12, 130),
+    "close": (0.42, 6, 80),
+    "parade": (0.13, 12, 130),
     "fixture": (0.04, 7, 80),
     "brief": (0.18, 6, 80),
     "busy": (0.08, 30, 300),
@@ -177,7 +177,7 @@ def _film(kind: str, rng: np.random.Generator, people: People) -> Film:
         return CloseUp(rng, people, "parade" * (kind == "parade"))
     crowd = Crowd(rng, people, is_brief=kind in ("brief", "fixture"))
     if kind == "quiet":
-        crowd.thin_to(rng.integers(2, 5))
+        crowd.thin_to(rng.integers(1, 5))
     return crowd
 
 

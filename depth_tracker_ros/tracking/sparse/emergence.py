@@ -21,7 +21,7 @@ from .track import Track
 
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
-FEATURES, LEAST_DENSITY = 16, 1e-5
+FEATURES, LEAST_DENSITY = 12, 1e-5
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -85,11 +85,6 @@ def _features(
         last.look.shown,
         math.log1p(math.dist(found.point, last.point) / found.scale),
         math.asinh((z - view.place(last.point)[2]) / found.scale),
-        # How far the particles can be trusted: it may have gone unnoticed, or the camera moved.
-        math.log(source.hiding.survival),
-        math.log(last.place[2]),
-        source.quality,
-        view.frame.pose is None,
         # A camera that follows someone finds them again more often than chance would.
         belief,
         belief * math.tanh(travel / (source.unseen + BRIEF)),

@@ -19,7 +19,6 @@ NOTICE_RATE = 8.0  # 1/s at which something in plain view is detected
 LONGEST_GLANCE = 0.2  # s that one frame can stand for
 THROUGH_HOLE = 0.2  # share of plain view that a missing reading counts for: it may be glare
 SURE_RANGE = 6.0  # m, at which half of that rate is left
-LEAST_VERGE = 0.05  # probability of its being about to show, from which it is looked for there
 BLUR = 0.2  # a particle stands for this share of the thing's scale, and of the way that it has come
 UNFORESEEN, UNFORESEEN_SPEED = 0.02, 0.25  # probability of its going where no particle does; m/s
 ACROSS = np.array([[-0.15], [0], [0.15]])  # scales from its middle at which a thing is looked for
@@ -52,7 +51,6 @@ class HidingPlaces:
         self._velocities = v @ self._level + self._noise() * doubt
         self.weights = np.full(PARTICLES, 1 / PARTICLES)
         self._unnoticed = 1.0
-        self.verge: list[float] | None = None  # a likely point from which it is about to show
 
     @property
     def survival(self) -> float:
@@ -90,9 +88,6 @@ class HidingPlaces:
             depth == 0, THROUGH_HOLE, depth > np.maximum(z - self._scale / 3, 2 * FRAME_EDGE)
         )
         shown = is_open.min(axis=0) / (1 + (z / SURE_RANGE) ** 6)
-        emerging = self.weights * is_open.max(axis=0) * (z < SURE_RANGE)
-        is_likely = emerging.sum() > LEAST_VERGE
-        self.verge = self.points[_resampled(emerging, 1)[0]].tolist() if is_likely else None
         self.weights = self.weights * np.exp(-NOTICE_RATE * min(seconds, LONGEST_GLANCE) * shown)
         self._unnoticed *= (total := self.weights.sum())
         self.weights /= total

@@ -132,9 +132,6 @@ class Measurement:
         """For people; or for what stands out at a thing's size and looks like it, nearest first."""
         frame = view.frame
         if like.is_person:
-            # The survey misses a sliver of someone, which a look with their memory finds.
-            if like.is_lost and reach < math.inf and (verge := like.hiding.verge):
-                yield from self._look(view, Window(frame, view.place(verge), PERSON), like.planes)
             places, scores = _with_first(hinted, *survey(self._fitted.survey, frame, "person"))
             for place in islice(best_apart(frame, places, scores, PERSON, taken), most):
                 yield from self._try(view, Window(frame, place, PERSON), NOTHING)

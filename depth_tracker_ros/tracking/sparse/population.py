@@ -19,7 +19,7 @@ from .track import Track
 
 SUSPECT = 0.01  # probability of being a target, from which a track matters
 SURE = 0.9  # probability of an association, from which a person's memory learns
-NEWCOMER_SHOWS = 0.55, 0.28  # share of a thing, and of a person, that must show to get a track
+NEWCOMER_SHOWS = 0.55, 0.35  # share of a thing, and of a person, that must show to get a track
 FORGET_AFTER, MOST_LOST = 8.0, 8  # s after which a lost bystander is forgotten; how many are kept
 
 

@@ -5,18 +5,17 @@ from __future__ import annotations
 import json
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy, softplus
 
-from depth_tracker_ros.tracking.sparse import emergence
+from depth_tracker_ros.tracking.sparse import emergence, resemblance
 from depth_tracker_ros.tracking.sparse.fitted import NETWORKS, Fitted, parse_odds
 from depth_tracker_ros.tracking.sparse.network import TRAITS, WORN, Network
 from depth_tracker_ros.tracking.sparse.perceptron import perceptron
@@ -34,7 +33,7 @@ STEPS, MISLABELLED = 300, 0.002  # of a small fit, and the share of its cases th
 ROUND_SHARES = 0.1, 0.3, 0.6  # of the frames; each round runs on the odds of those before
 HIDDEN, WEIGHT_DECAY, EPOCHS, BATCH = 24, 0.05, 25, 256
 MOST_TRACKS, MOST_DETECTIONS = 20, 12
-FEWEST_CASES = 50  # to fit the odds of emergence to
+FEWEST_CASES = 50  # to fit a perceptron to
 USUAL_CLUTTER = 0.08  # in a square or cubic scale
 LEAST_SPREAD = 0.01  # of a trait, in its unit squared
 POSITIVE = "floor", "brief", "lasting"  # fitted as their logarithms
@@ -116,17 +115,11 @@ def fit_emergence(cases: list[tuple]) -> dict[str, Tensor]:
         fitted = {name: 0 * weights for name, weights in fitted.items()}
     else:
         (mean, spread), guess = _standard(rows), torch.from_numpy(rows[:, 0]) + bias
-        features, optimiser = (
-            (torch.from_numpy(rows) - mean) / spread,
-            torch.optim.Adam(fitted.values(), 0.02),
+        features = (torch.from_numpy(rows) - mean) / spread
+        misfit = _descend(
+            lambda: loss(guess + perceptron(features, fitted, torch)), fitted, len(cases)
         )
-        for _ in range(STEPS):
-            misfit = loss(guess + perceptron(features, fitted, torch))
-            prior = sum(weights.square().sum() for weights in fitted.values())
-            optimiser.zero_grad()
-            (misfit + PRIOR * prior / len(cases)).backward()
-            optimiser.step()
-        log.info("%d emergences: %.3f nats each, from %.3f", len(cases), misfit.item(), loss(guess))
+        log.info("%d emergences: %.3f nats each, from %.3f", len(cases), misfit, loss(guess))
         fitted = _unstandardised(fitted, mean, spread)
     linear = fitted["linear"] + torch.eye(emergence.FEATURES)[0]
     return fitted | {"linear": linear, "bias": fitted["bias"] + bias}
@@ -175,35 +168,52 @@ def fit_people(pairs: list[tuple]) -> dict[str, Tensor]:
     mean = means.mean((0, 1))
     population = {"mean": mean, "spread": (means - mean).prod(1).mean(0).clamp(min=LEAST_SPREAD)}
 
-    def ratio(first: list, second: list, fitted: dict[str, Tensor], xp: ModuleType) -> Tensor:
-        return log_likelihood_ratio(first, second, fitted | population, xp)
-
     each = {"floor": -3, "brief": -2, "lasting": -0.5, "weight": 0.5, "trait_outlier": -3}
     guess = {name: [value] * traits for name, value in each.items()}
-    return population | _fit_ratio(ratio, pairs, guess | {"twin": -4, "outlier": -4})
+    guess |= {"twin": -4, "outlier": -4}
+    if len({is_same for *_, is_same in pairs}) < 2:
+        return population | _minimise(None, guess, 0)
+    *signatures, labels = zip(*pairs, strict=True)
+    first, second = (
+        [torch.from_numpy(np.array(column)) for column in zip(*side, strict=True)]
+        for side in signatures
+    )
+
+    def loss(fitted: dict[str, Tensor]) -> Tensor:
+        return _balanced(log_likelihood_ratio(first, second, fitted | population, torch), labels)
+
+    return population | _minimise(loss, guess, len(pairs))
 
 
 def fit_things(cases: list[tuple]) -> dict[str, Tensor]:
-    guess = {"slopes": [2, 0, -2, -2, -2, -2], "offset": 0, "brief": -4, "twin": -4, "outlier": -4}
-    return _fit_ratio(likeness, cases, guess)
+    fitted = _perceptron(resemblance.FEATURES, HIDDEN // 3)
+    if sum(not is_same for _, is_same in cases) < FEWEST_CASES:
+        return {name: 0 * weights for name, weights in fitted.items()}
+    rows, labels = zip(*cases, strict=True)
+    mean, spread = _standard(features := np.array(rows, np.float32))
+    standard = (torch.from_numpy(features) - mean) / spread
+    misfit = _descend(
+        lambda: _balanced(likeness(standard, fitted, torch), labels), fitted, len(cases)
+    )
+    log.info("%d things: %.3f nats each", len(cases), misfit)
+    return _unstandardised(fitted, mean, spread)
 
 
-def _fit_ratio(ratio: Callable, cases: list[tuple], guess: dict) -> dict[str, Tensor]:
+def _balanced(nats: Tensor, labels: Sequence[bool]) -> Tensor:
     """The same subject and others weigh alike, so that the log odds are a likelihood ratio."""
-    if len({is_same for *_, is_same in cases}) < 2:
-        return _minimise(None, guess, 0)
-    *signatures, labels = zip(*cases, strict=True)
-    summaries = [
-        [torch.from_numpy(np.array(column)) for column in zip(*side, strict=True)]
-        for side in signatures
-    ]
     is_same = torch.tensor(labels)
+    return (softplus(-nats[is_same]).mean() + softplus(nats[~is_same]).mean()) / 2
 
-    def loss(fitted: dict[str, Tensor]) -> Tensor:
-        nats = ratio(*summaries, fitted, torch)
-        return (softplus(-nats[is_same]).mean() + softplus(nats[~is_same]).mean()) / 2
 
-    return _minimise(loss, guess, len(cases))
+def _descend(loss: Callable[[], Tensor], fitted: dict[str, Tensor], count: int) -> float:
+    """A perceptron's mean loss over `count` cases, with a Gaussian prior about 0."""
+    optimiser = torch.optim.Adam(fitted.values(), 0.02)
+    for _ in range(STEPS):
+        misfit, prior = loss(), sum(weights.square().sum() for weights in fitted.values())
+        optimiser.zero_grad()
+        (misfit + PRIOR * prior / count).backward()
+        optimiser.step()
+    return misfit.item()
 
 
 def _minimise(

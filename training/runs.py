@@ -26,6 +26,7 @@ from .crowds import Crowd
 from .figures import People
 from .film import Film, Shot, Subject, random_intervals
 from .labels import Label, forgive_lapses, label_of
+from .lookalikes import record_lookalikes
 from .starts import record_starts
 from .things import log_uniform
 from .truth import Truth, truth_of
@@ -39,11 +40,11 @@ FILMS = {
     "busy": (0.08, 30, 300),
     "quiet": (0.15, 30, 300),
 }
-STARTS = 0.03  # single images for each frame
+STARTS, LOOKALIKES = 0.03, 0.1  # images of those kinds, for each frame
 GAPS = 0.06  # in the frames, each second
 ORACLE_ODDS = 1e3
 PATIENCE = 2.5  # s in plain view with no box, after which the target is chosen again
-PLAIN, FEWEST_PIXELS, FIRST_FRAMES = 0.7, 12, 6  # what a target must show, and how soon
+FIRST_FRAMES = 6  # within which a target must be in plain view
 SIGNATURE_PERIOD, SIGNATURES_APART = 0.7, 3.0  # s
 YOUNG = 2.0  # s
 MOST_TARGETS = 4  # of a camera that follows nobody
@@ -159,6 +160,7 @@ def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitt
     cv2.setNumThreads(1)
     rng, record = np.random.default_rng(seed), Record()
     record.starts = record_starts(rng, round(STARTS * frames), people, models)
+    record.things = record_lookalikes(rng, round(LOOKALIKES * frames), people, models)
     while frames > 0:
         kind = rng.choice(list(FILMS), p=[share for share, *_ in FILMS.values()])
         rate = log_uniform(rng, 6, 30) if rng.random() < 0.9 else rng.choice([4, 60])
@@ -194,12 +196,10 @@ def _run(
             odometry.advance(shot.frame, elapsed, boxes)
         tracker.shot, view = shot, View(shot.frame, odometry, elapsed, view)
         if tracker.chosen:
-            stale = {target for target in tracker.chosen if not target.belief.track}
             outcomes = tracker.step(view, dict.fromkeys(tracker.chosen, ()))
             boxes = [outcome.match.box for outcome in outcomes if outcome.state is not State.LOST]
             tracker.note_tracks(view)
-            first = next(iter(tracker.chosen))
-            signatures.note(tracker, first, is_stale=first in stale)
+            signatures.note(tracker)
         elif count > FIRST_FRAMES:
             break
         targets = {subject: target for target, subject in tracker.chosen.items()}
@@ -207,7 +207,7 @@ def _run(
             track = subject in targets and targets[subject].belief.track
             if track and tracker.subject_of(track.found) == subject:
                 missed[subject] = 0
-            elif _is_plain(truth := truth_of(film, shot, subject)):
+            elif (truth := truth_of(film, shot, subject)) and truth.is_plain:
                 missed[subject] += elapsed
                 if missed[subject] >= PATIENCE:
                     if subject in targets:
@@ -219,26 +219,18 @@ def _run(
                         tracker.remove(target)
     tracker.finish()
     record.people += signatures.pairs_of_people()
-    record.things += signatures.things
     return count
-
-
-def _is_plain(truth: Truth | None) -> bool:
-    return bool(truth and truth.shown > PLAIN and min(truth.box.w, truth.box.h) > FEWEST_PIXELS)
 
 
 class Signatures:
     """Pairs of a lifelong signature and a recent one, and whether they are of one subject."""
 
     def __init__(self, film: Film) -> None:
-        self._rng, self.things = film.rng, []
+        self._rng = film.rng
         self._lifelong: dict[Subject, Signature] = {}
         self._moments: list[tuple[float, Subject, tuple, tuple]] = []
 
-    def note(self, tracker: Supervised, target: Target, is_stale: bool) -> None:
-        """The target thing counts only where it was in doubt, and so was not just learned."""
-        own = target.identity.last_followed
-        chosen = tracker.subject_of(own.found)
+    def note(self, tracker: Supervised) -> None:
         for track in (track for track in tracker.population.tracks if track.is_seen):
             subject, view = tracker.subject_of(track.found), track.view
             is_due = self._rng.random() < view.elapsed / SIGNATURE_PERIOD * (
@@ -251,15 +243,6 @@ class Signatures:
                     self._moments.append(
                         (view.time, subject, lifelong.summary, track.signature.summary)
                     )
-            is_in_doubt = is_stale or track is not own
-            is_alike = not track.is_person and track.family is own.family
-            if (
-                chosen
-                and is_alike
-                and is_in_doubt
-                and self._rng.random() < view.elapsed / track.signature.memory * 2
-            ):
-                self.things.append((track.signature.summary, subject == chosen))
 
     def pairs_of_people(self) -> list[tuple]:
         """No look is in both of a pair, and no film outweighs the others."""

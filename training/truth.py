@@ -17,6 +17,10 @@ from .meshes import draw
 
 CELLS = 64  # along a side of the picture of a subject alone
 NEAREST = 0.3  # m; a subject that is nearer is not in the picture
+PLAIN, FEWEST_PIXELS = (
+    0.7,
+    12,
+)  # the share that shows of a subject in plain view, and its least side
 
 
 class Truth(NamedTuple):
@@ -27,6 +31,11 @@ class Truth(NamedTuple):
     place: Place  # the centre of the whole
     size: Size
     shown: float  # the share that shows, of what is level with the image
+
+    @property
+    def is_plain(self) -> bool:
+        """A user could choose it."""
+        return self.shown > PLAIN and min(self.box.w, self.box.h) > FEWEST_PIXELS
 
     @property
     def visible_box(self) -> Box:

@@ -165,12 +165,12 @@ class Identity:
     def likeness(self, track: Track) -> float:
         """Of its signature to the target's, in nats."""
         if self._evidence.get(track, (None,))[0] is not track.found:
-            recent = track.signature.summary
             if track.is_person:
-                nats = log_likelihood_ratio(self.signature.summary, recent, self._fitted["person"])
+                own, recent = self.signature.summary, track.signature.summary
+                nats = log_likelihood_ratio(own, recent, self._fitted["person"])
                 nats += personhood(track.quality, self._fitted["personhood"])
             else:
-                nats = likeness(recent, self._fitted["thing"])
+                nats = likeness(track.signature.mean, self._fitted["thing"])
             self._evidence[track] = track.found, float(nats)
         return self._evidence[track][1]
 

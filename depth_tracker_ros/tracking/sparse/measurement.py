@@ -80,7 +80,7 @@ class Measurement:
             sought = members[0].identity.likeliest or members[0].identity.last_followed
             reach = reach_of(sought, settings) if missing else math.inf
             most = MOST_LOOKS if missing or family is PEOPLE else 1
-            detections += self._search(view, sought, hinted, taken, reach, most)
+            detections += self.search(view, sought, hinted, taken, reach, most)
         return merged(detections), searched
 
     def others(self, track: Track, population: Population, settings: Settings) -> list[Detection]:
@@ -90,7 +90,7 @@ class Measurement:
             return []
         self._searched[family] = view.time
         taken = [other.window().place for other in population.tracks if other.family is family]
-        return merged(self._search(view, track, [], taken, math.inf, 2 * MOST_LOOKS))
+        return merged(self.search(view, track, [], taken, math.inf, 2 * MOST_LOOKS))
 
     def watch_hands(self, tracks: Sequence[Track], is_wanted: bool) -> None:
         for track in tracks:
@@ -120,7 +120,7 @@ class Measurement:
                 track.looked = view.time
                 yield from self._look(view, window, track.planes, track.memory, track)
 
-    def _search(
+    def search(
         self,
         view: View,
         like: Track,

@@ -48,7 +48,7 @@ class Memory:
         self._model = SparseModel(subspace, settings.sparsity)
         self.planes = _planes(codes, mask, values)  # of the view that was learned last
         self.know_by(self.planes, window.size)
-        self.headness = 0.0  # from 0 to 1: how like a head it was when it was chosen
+        self.head = 0.0  # the log odds of its being a head, when it was chosen
 
     def know_by(self, planes: np.ndarray, size: Size) -> None:
         """Keep a view of all of it, to find it by. What passes in front will be gone by then."""

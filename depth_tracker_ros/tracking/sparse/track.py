@@ -16,9 +16,9 @@ from ..view import View
 from .detection import Detection
 from .gesture import Gesture
 from .hiding import HidingPlaces
-from .look import Look
 from .memory import Memory, Patch
 from .perceptron import squashed
+from .resemblance import resemblance
 from .signature import LONGEST_LOOK, Signature
 from .window import Window
 
@@ -55,7 +55,7 @@ class Track:
         self.is_lost, self._rng = False, rng
         self.memory = shared or Memory(*found.centred(self.size), settings.sparse)
         if not shared:
-            self.memory.headness = _headness(found.look)
+            self.memory.head = found.look.head
         self.gesture = Gesture()
         self._speed = 0.0  # m/s, the most of late
         self._keep(found)
@@ -92,11 +92,8 @@ class Track:
         """Of its last sighting, with their variances. A thing's say how like the memory it was."""
         if self.is_person:
             return self.found.traits
-        look, (_, size) = self.found.look, self.memory.clear_view
-        unlike = self.patch.misfit, *np.abs(np.log(np.divide(self.found.size, size)))
-        other_kind = max(self.memory.headness - _headness(look), 0)  # as a headrest is to a head
-        values = np.array([squashed(look.same), look.crispness, *np.sqrt(unlike), other_kind])
-        return values, np.full(len(values), max(look.shown, 1 - CLEAR) ** -4)
+        values = resemblance(self.found, self.patch, self.memory)
+        return values, np.full(len(values), max(self.found.look.shown, 1 - CLEAR) ** -4)
 
     @property
     def planes(self) -> np.ndarray:
@@ -196,7 +193,3 @@ class Track:
         vars(self).pop("hiding", None)
         self.is_missed = self.is_left_behind = False
         self.patch = self.memory.explain(*found.centred(self.size))
-
-
-def _headness(look: Look) -> float:
-    return (1 + math.tanh(look.head / 4)) / 2

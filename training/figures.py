@@ -24,7 +24,7 @@ from .motion import Library, Player, blend
 PARTS = 32  # a pixel's tag is its owner's number times this, plus the part
 HEAD, NECK, TRUNK, HAIR = 0, 1, 2, 17
 CLOTHES = [10, 11, 13, 14, 16]  # legs and skirt
-FLOOR, THING = 30, 31
+MATERIALS, FLOOR, THING = np.arange(24, 30, dtype=np.uint16), 30, 31
 ARMS = slice(6, 10), slice(13, 17)  # joints of the left and right: clavicle to hand
 SPINE, NECK_JOINTS = slice(1, 4), slice(4, 6)
 HELD_BACK = 8  # every eighth shape is never trained on

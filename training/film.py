@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from depth_tracker_ros import Camera, DepthFrame
 
-from .figures import HAIR, HEAD, PARTS
+from .figures import HAIR, HEAD, MATERIALS, PARTS
 from .meshes import Mesh, draw, turn
 from .sensors import Sensor
 from .things import log_uniform
@@ -89,7 +89,7 @@ class Film:
         """Add a thing that stays where it is."""
         owner = self.new_owner()
         self.fixtures[owner] = mesh
-        self.scenery.append(mesh.named(owner * PARTS + PARTS - 1))
+        self.scenery.append(mesh.made_of(MATERIALS + np.uint16(owner * PARTS)))
         return Subject(owner, "thing")
 
     def advance(self, elapsed: float) -> Moment:

@@ -30,6 +30,11 @@ class Mesh(NamedTuple):
     def named(self, part: int) -> Mesh:
         return self._replace(parts=np.full_like(self.parts, part))
 
+    def made_of(self, parts: np.ndarray) -> Mesh:
+        """Each of the pieces that were joined is one of these parts, in turn."""
+        is_first = self.faces[1:].min(axis=1) > np.maximum.accumulate(self.faces.max(axis=1))[:-1]
+        return self._replace(parts=parts[np.append(0, is_first.cumsum()) % len(parts)])
+
 
 def mesh_of(vertices: ArrayLike, faces: ArrayLike) -> Mesh:
     indices = np.asarray(faces, np.int32)

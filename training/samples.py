@@ -56,7 +56,8 @@ SURVEY = np.dtype(
     ]
 )
 FRAMES = 10  # in a film
-MOST_FOLLOWED, MOST_IMPOSTORS = 4, 2  # in a film
+MOST_FOLLOWED, MOST_IMPOSTORS = 4, 3  # in a film
+FEWEST_CELLS = 30  # of something that could be taken for a person
 SETTINGS = Settings().sparse
 SIZES = {"person": PERSON, "head": HEAD}
 REACH = {"person": 0.45, "head": 0.12}  # m from a window's centre, within which one is found there
@@ -270,6 +271,9 @@ class Cutter:
             place = self._on_surface(*rng.uniform(0, (frame.width, frame.height)))
             place = self._somewhere_on(decoy, size) if decoy and decoy.shows.any() else place
             truth = place and self._owner_at(kind, place)
+            if decoy and not truth and kind == "person" and rng.random() < 0.15:
+                centred = Window(frame, self._off(decoy.place, size, 0.04), size)
+                self._mistake(centred, self._spoilt(self._mask(centred, decoy.subject)))
         if place and place[2] < (12 if kind == "person" else 3.5):
             self._add(Window(frame, place, size), memory.NOTHING, truth or None)
 
@@ -291,11 +295,15 @@ class Cutter:
             centred = Window(frame, look.extent[0], size)
             if getattr(look, kind) > -2 and not self._nearest(kind, centred.place):
                 self._add(centred, memory.NOTHING, None)
-                if kind == "person" and len(self._impostors) < MOST_IMPOSTORS:
-                    (u, v, z), projection = centred.place, [*self._shot.projection, (0, 0, 0, 1)]
-                    point = np.linalg.solve(projection, (u * z, v * z, z, 1))
-                    mask = centred.redraw(look.mask, window.box)
-                    self._impostors.append((Memory(centred, mask, SETTINGS), point))
+                if kind == "person":
+                    self._mistake(centred, centred.redraw(look.mask, window.box))
+
+    def _mistake(self, window: Window, mask: np.ndarray) -> None:
+        """Remember it as a person, so that the network learns not to take a memory's word."""
+        if len(self._impostors) < MOST_IMPOSTORS and mask.sum() > FEWEST_CELLS:
+            (u, v, z), projection = window.place, [*self._shot.projection, (0, 0, 0, 1)]
+            point = np.linalg.solve(projection, (u * z, v * z, z, 1))
+            self._impostors.append((Memory(window, mask, SETTINGS), point))
 
     def _follow_impostor(self, remembered: Memory, point: np.ndarray) -> None:
         u, v, z = self._shot.projection @ point

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from depth_tracker_ros import Camera
 
-from .figures import CLOTHES, FLOOR, HAIR, HEAD, PARTS, TRUNK
+from .figures import CLOTHES, FLOOR, HAIR, HEAD, MATERIALS, PARTS, TRUNK
 from .things import log_uniform
 
 BANK = 768  # px along a side of the noise from which each frame's is cut
@@ -71,6 +71,11 @@ class Sensor:
         darkness[:, HAIR] += rng.uniform(0, 2.5, MOST_OWNERS)
         darkness[:, HEAD] += rng.uniform(0, 2, MOST_OWNERS) * (rng.random(MOST_OWNERS) < self._bare)
         darkness[:, CLOTHES] += rng.exponential(0.3, (MOST_OWNERS, 1))
+        # Black plastic and chrome. Without them, a ragged hole would be a sign of hair.
+        shape = MOST_OWNERS, len(MATERIALS)
+        darkness[:, MATERIALS] += rng.uniform(0.8, 2.4, shape) * (
+            rng.random(shape) < rng.uniform(0, 0.6)
+        )
         darkness[0, FLOOR] += rng.choice([0, rng.uniform(0.5, 3)], p=[0.6, 0.4])  # a shiny floor
         return darkness.ravel()
 

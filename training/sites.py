@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
 from . import things
-from .figures import FLOOR, THING
+from .figures import FLOOR, MATERIALS, THING
 from .film import Film, Subject
 from .meshes import Mesh, block, drum, joined, turn
 
@@ -119,7 +119,7 @@ class Site:
         if is_subject:
             self.fixtures.append(self._film.fix(mesh))
         else:
-            self._film.scenery.append(mesh.named(THING))
+            self._film.scenery.append(mesh.made_of(MATERIALS))
         return True
 
     def offsets(self, points: np.ndarray) -> np.ndarray:

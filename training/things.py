@@ -76,7 +76,12 @@ def chair(rng: Generator, seat: float = 0.0) -> Mesh:
         pieces += [block((-0.26, 0, top - 0.2), (0.03, 0.08, 0.4))]
         pieces += [lump((-0.24, 0, top), rng.uniform((0.07, 0.18, 0.14), (0.14, 0.32, 0.22)))]
     if rng.random() < 0.4:
-        pieces += [block((0, y * width, seat + 0.2), (0.35, 0.05, 0.04)) for y in (-0.55, 0.55)]
+        for y in -0.55 * width, 0.55 * width:
+            pieces += [block((0, y, seat + 0.2), (0.35, 0.05, 0.04))]
+            pieces += [block((rng.choice([-0.15, 0]), y, seat + 0.08), (0.05, 0.03, 0.24))]
+    if rng.random() < 0.15:  # a jacket hangs over it
+        size = rng.uniform((0.1, width, 0.4), (0.25, width + 0.2, 0.8))
+        pieces += [lump((-0.25, 0, seat + 0.1 + back - size[2] / 2), size, 0.5, 6)]
     return joined(pieces)
 
 
@@ -144,7 +149,7 @@ def _on_the_floor(rng: Generator) -> Mesh:
 
 
 _FURNITURE: tuple[Callable[[Generator], Mesh], ...] = (
-    *(chair, chair, _stack, _hung, _upright, _upright, trolley, _on_the_floor),
+    *(chair, chair, chair, _stack, _hung, _upright, _upright, trolley, _on_the_floor),
 )
 
 

@@ -160,6 +160,8 @@ class Identity:
         """
         nats, since = self.likeness(track), track.view.time - self.followed
         faded = max(track.unseen, since if track in self._others else 0)
+        if nats > 0 and track.is_missed and not track.is_person:
+            return 0.0
         return nats if nats < 0 else nats * math.exp(-faded / track.signature.memory)
 
     def likeness(self, track: Track) -> float:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -30,6 +30,7 @@ SCENERY_MEMORY = 1.5  # s for which a place that held nothing is passed over, if
 PEOPLE_PERIOD, THINGS_PERIOD, URGENT_PERIOD = 0.19, 0.45, 0.09  # s between searches
 CLEAR = 1.0  # scales in depth from a target, beyond which a bystander is clear of it
 LEAST_LOG_ODDS = -3.0  # below which a look has found nothing
+OFF_CENTRE = 0.5  # scales from where it was expected
 MOST_LOOKS = 3  # in one search
 # Taken off a proposal's score for each factor of e in its distance from the last sighting.
 NEARNESS = 0.15
@@ -118,7 +119,16 @@ class Measurement:
             period = REMOTE if is_far and not track.is_missed else RELAXED
             if is_near or view.time - track.looked >= period:
                 track.looked = view.time
-                yield from self._look(view, window, track.planes, track.memory, track)
+                yield from self._follow(view, window, track)
+
+    def _follow(self, view: View, window: Window, track: Track) -> Iterator[Detection]:
+        """What is found at the window's rim may be cut by it, and gets a second look."""
+        for first in self._look(view, window, track.planes, track.memory, track):
+            again: Iterable[Detection] = ()
+            if math.dist(first.point, track.filter.position) > OFF_CENTRE * track.scale:
+                centred = Window(view.frame, first.place, track.size)
+                again = self._look(view, centred, track.planes, track.memory, track)
+            yield next(iter(again), first)
 
     def search(
         self,

@@ -8,6 +8,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +26,15 @@ FLOOR_PERIOD = 0.5  # s between fits of the floor
 MOUNT_ERROR, UNKNOWN_TILT = math.radians(30), math.radians(50)  # of the floor from the expected
 
 
+@dataclass
+class _Floor:
+    """What all views of a run know of it."""
+
+    plane: np.ndarray | None = None
+    sought: float = -math.inf  # when it was last
+    found: float = -math.inf
+
+
 class View:
     def __init__(
         self,
@@ -36,22 +46,22 @@ class View:
         """The view `before`, `elapsed` seconds ago, passes on its time and its floor."""
         self.elapsed, self.restarts = float(elapsed), odometry.restarts
         self.time: float = before.time + self.elapsed if before else 0.0
-        self._ground: np.ndarray | None = before._ground if before else None
-        # When the floor was last sought, and last found.
-        self._sought: float = before._sought if before else -math.inf
-        self._found: float = before._found if before else -math.inf
+        self._floor: _Floor = before._floor if before else _Floor()
         self._look_through(frame, odometry.pose)
         is_due = not before or self.time // FLOOR_PERIOD != before.time // FLOOR_PERIOD
         self._step: float = before._step if before and not is_due else disparity_step(frame)
 
+    def after(self, elapsed: float) -> View:
+        """The same view, for whoever last took one so many seconds ago."""
+        other = copy.copy(self)
+        other.elapsed = elapsed
+        return other
+
     def through(self, frame: DepthFrame, axes: np.ndarray) -> View:
         """The same moment in another image; `axes` (4, 4) takes its optical frame to ours."""
-        settled = {
-            "_ground": self.ground,
-            "vertical": self.vertical,
-        }  # so that later views get them
         other = copy.copy(self)
-        vars(other).update(settled)
+        # Only this image's frame says which way is up, so the floor is sought in it.
+        other.vertical, self._floor.plane = self.vertical, self.ground
         other._look_through(frame, self.pose @ axes)
         return other
 
@@ -113,19 +123,20 @@ class View:
     @property
     def ground(self) -> np.ndarray | None:
         """The floor as last seen: the plane (4,) that gives a point's height over it."""
-        if self.time - self._sought >= FLOOR_PERIOD:
+        floor = self._floor
+        if self.time - floor.sought >= FLOOR_PERIOD:
             given = self.frame.up
             expected = (self.pose[2, :3], UNKNOWN_TILT) if given is None else (given, MOUNT_ERROR)
-            self._sought = self.time
+            floor.sought = self.time
             if (found := find_floor(self.cells.depth, self.cells.rays, *expected)) is not None:
                 plane = np.array([*-found, 1], float) / np.linalg.norm(found)
-                self._ground, self._found = plane @ np.linalg.inv(self.pose), self.time
-        return self._ground
+                floor.plane, floor.found = plane @ np.linalg.inv(self.pose), self.time
+        return floor.plane
 
     @property
     def floor_age(self) -> float:
         """Seconds since it was seen."""
-        return self.time - self._found
+        return max(self.time - self._floor.found, 0)
 
     @cached_property
     def vertical(self) -> list[float]:

@@ -60,14 +60,8 @@ class Belief:
         aid = aided.get(best, 0.0)
         rivals = sum(math.exp(nats[t]) for t in nats if t is not best and aided.get(t, 0) > 0)
         self.confidence = probability_of(nats[best] + min(aid, 0) - math.log1p(rivals))
-        wait = VERDICT_WAIT if self._aids.are_in_use else TENTATIVE * best.is_person
-        is_tentative = (
-            view.time - best.since < min(wait, best.since - identity.followed) and not aid
-        )
-        if (
-            self.confidence < settings.min_probability
-            or (self.awaits_confirmation and aid < CONFIRMING)
-            or (is_tentative and self.confidence < CERTAIN)
+        if self.confidence < self._needed(best, aid, settings) or (
+            self.awaits_confirmation and aid < CONFIRMING
         ):
             return
         if self.awaits_confirmation or by_depth[best] < log_odds(settings.min_probability):
@@ -76,6 +70,15 @@ class Belief:
         identity.persist(best, beside=by_depth)
         if self.confidence > CERTAIN:
             identity.signature.add(best.traits, view.elapsed)
+
+    def _needed(self, track: Track, aid: float, settings: IdentitySettings) -> float:
+        """A track that has just come into view must be surer, unless an aid speaks for it."""
+        wait = VERDICT_WAIT if self._aids.are_in_use else TENTATIVE * track.is_person
+        wait, age = min(wait, track.since - self.identity.followed), track.view.time - track.since
+        if aid > 0 or age >= wait:
+            return settings.min_probability
+        least = log_odds(settings.min_probability)
+        return probability_of(least + max(log_odds(CERTAIN) - least, 0) * (1 - (age / wait) ** 2))
 
     def _aided(self, tracks: Sequence[Track], hints: Sequence[Hint | Fix]) -> dict[Track, float]:
         """Nats of the tracks of which anything is known. One that is vetoed loses its weight."""

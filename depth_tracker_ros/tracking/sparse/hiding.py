@@ -15,7 +15,7 @@ PARTICLES, COURSES = 256, 16  # in all, and to stand for those that are at one p
 # Each particle has its own temper, drawn between these: how fast it roams, in m/s along an axis,
 # and for how many seconds it keeps a course. What was at rest may stay so.
 PERSON_SPEEDS, THING_SPEEDS, PERSISTENCE = (0.02, 1.3), (0.003, 0.5), (0.4, 8.0)
-NOTICE_RATE = 8.0  # 1/s at which something in plain view is detected
+NOTICE_RATE = 16.0  # 1/s at which something in plain view is detected
 LONGEST_GLANCE = 0.2  # s that one frame can stand for
 THROUGH_HOLE = 0.2  # share of plain view that a missing reading counts for: it may be glare
 SURE_RANGE = 6.0  # m, at which half of that rate is left

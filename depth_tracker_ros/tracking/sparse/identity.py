@@ -45,6 +45,7 @@ class Identity:
         self._courses: dict[Emergence, _Course] = {}
         self._heeded: dict[Track, float] = {}  # the ratio that a detector has given it
         self._evidence: dict[Track, tuple[Detection, float]] = {}  # of its last sighting
+        self._inherited: dict[Track, float] = {}  # nats of its sources' looks, when it began
         self._others: set[Track] = set()  # that were in view while it was followed
         self.last_followed, self.followed = track, track.view.time  # which track, and when
 
@@ -67,10 +68,11 @@ class Identity:
         """w = Σ wᵢrᵢ / (1 + Σ oᵢrᵢ), where oᵢ weighs source i's being another who is like it."""
         if not any(source in self.weights for source in emergence.sources):
             return
-        claims, rivals = np.zeros((2, len(emergence.sources)))
+        claims, rivals, past = np.zeros((3, len(emergence.sources)))
         for i, source in enumerate(emergence.sources):
             nats, own = self.likeness(source), self.share(source)
             claims[i] = self.weights.get(source, 0.0) * math.exp(min(nats, 0))
+            past[i] = max(self._log_ratio(source), 0)
             is_alike = math.exp(nats if source in self._others else min(nats, 0))
             rivals[i] = max(source.existence - own, 0) * is_alike
         if total := claims @ emergence.ratios:
@@ -78,6 +80,7 @@ class Identity:
             self.weights[track] = self.weights.get(track, 0.0) + weight
             sources = claims * emergence.ratios / total
             self._courses[emergence] = _Course(sources, weight / self.weights[track], 1.0)
+            self._inherited[track] = float(sources @ past) * weight / self.weights[track]
 
     def revise(self, emergences: Sequence[Emergence]) -> None:
         """Weigh the course of each new person, in place of what was known of it a frame ago."""
@@ -135,6 +138,7 @@ class Identity:
         self._others.discard(track)
         self._evidence.pop(track, None)
         self._heeded.pop(track, None)
+        self._inherited.pop(track, None)
 
     def odds(self, elapsed: float) -> dict[Track, float]:
         """Of each track, against its being on none."""
@@ -156,13 +160,15 @@ class Identity:
     def _log_ratio(self, track: Track) -> float:
         """A likeness fades once a track is unseen, so that it counts once if it is seen again.
 
-        So does that of a look-alike who was known to be another, or it would win by waiting.
+        What a new track has inherited fades alike. So does the likeness of someone who was known
+        to be another, or they would win by waiting.
         """
-        nats, since = self.likeness(track), track.view.time - self.followed
-        faded = max(track.unseen, since if track in self._others else 0)
-        if nats > 0 and track.is_missed and not track.is_person:
+        nats, now, memory = self.likeness(track), track.view.time, track.signature.memory
+        if nats > 0 and track.is_missed and not track.is_person:  # it was only like itself
             return 0.0
-        return nats if nats < 0 else nats * math.exp(-faded / track.signature.memory)
+        faded = max(track.unseen, now - self.followed if track in self._others else 0)
+        inherited = self._inherited.get(track, 0.0) * math.exp((track.born - now) / memory)
+        return inherited + (nats if nats < 0 else nats * math.exp(-faded / memory))
 
     def likeness(self, track: Track) -> float:
         """Of its signature to the target's, in nats."""

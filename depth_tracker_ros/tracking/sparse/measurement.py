@@ -31,6 +31,7 @@ PEOPLE_PERIOD, THINGS_PERIOD, URGENT_PERIOD = 0.19, 0.45, 0.09  # s between sear
 CLEAR = 1.0  # scales in depth from a target, beyond which a bystander is clear of it
 LEAST_LOG_ODDS = -3.0  # below which a look has found nothing
 OFF_CENTRE = 0.5  # scales from where it was expected
+LIKELY = 0.3  # score of a proposed person that is worth a look while nobody is missing
 MOST_LOOKS = 3  # in one search
 # Taken off a proposal's score for each factor of e in its distance from the last sighting.
 NEARNESS = 0.15
@@ -142,7 +143,9 @@ class Measurement:
         """For people; or for what stands out at a thing's size and looks like it, nearest first."""
         frame = view.frame
         if like.is_person:
-            places, scores = _with_first(hinted, *survey(self._fitted.survey, frame, "person"))
+            places, scores = survey(self._fitted.survey, frame, "person")
+            is_kept = scores > LIKELY * (reach == math.inf)
+            places, scores = _with_first(hinted, places[is_kept], scores[is_kept])
             for place in islice(best_apart(frame, places, scores, PERSON, taken), most):
                 yield from self._try(view, Window(frame, place, PERSON), NOTHING)
             return

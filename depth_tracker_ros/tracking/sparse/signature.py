@@ -12,7 +12,8 @@ import numpy as np
 from .perceptron import perceptron
 
 LONGEST_LOOK = 0.2  # s that one look can stand for
-CHANGED = 0.01  # probability that a thing looks nothing like its last clear view
+# Probabilities: that a thing looks nothing like its last clear view, and that another is its twin.
+CHANGED, TWIN = 0.01, 0.04
 
 
 class Signature:
@@ -59,19 +60,22 @@ def log_likelihood_ratio(
     each = (b**2 / other - (b - gain * a) ** 2 / same + xp.log(other / same)) / 2
     # A trait can be plain wrong, and so can all of them at once.
     each = _or_wrong(each, fitted["trait_outlier"], xp)
-    # A stranger may be a twin.
-    nats = -_or_wrong(-(fitted["weight"] * each).sum(-1), fitted["twin"], xp)
-    return _or_wrong(nats, fitted["outlier"], xp)
+    return _bounded((fitted["weight"] * each).sum(-1), fitted["twin"], fitted["outlier"], xp)
 
 
 def likeness(features: Any, fitted: Mapping[str, Any], xp: ModuleType = np) -> Any:
     """The same ratio for a thing, whose traits are already how like the target's memory it is."""
-    return _or_wrong(perceptron(features, fitted, xp), CHANGED, xp)
+    return _bounded(perceptron(features, fitted, xp), TWIN, CHANGED, xp)
 
 
 def personhood(quality: Any, fitted: Mapping[str, Any], xp: ModuleType = np) -> Any:
     """The log probability that a track whose looks were so sure is on a person at all."""
     return -xp.log1p(xp.exp(-fitted["slope"] * quality - fitted["offset"]))
+
+
+def _bounded(nats: Any, twin: Any, outlier: Any, xp: ModuleType) -> Any:
+    """A stranger may be a twin, and the target may look quite unlike itself."""
+    return _or_wrong(-_or_wrong(-nats, twin, xp), outlier, xp)
 
 
 def _or_wrong(nats: Any, probability: Any, xp: ModuleType) -> Any:

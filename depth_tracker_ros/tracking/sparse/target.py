@@ -12,7 +12,8 @@ from ...core.result import Occlusion, State
 from ...core.settings import Settings
 from ..protocol import Match, Outcome
 from .absence import UNSURE, SteadyReason, absence, how_to_confirm
-from .belief import Belief
+from .belief import CERTAIN, Belief
+from .layer import Layer
 from .outline import Framing
 from .rest import Rest
 from .track import Track
@@ -27,16 +28,21 @@ class Target:
         self.identity = self.belief.identity
         self._framing, self._rest = Framing(track.found.look, box), Rest(track.found)
         self._reason = SteadyReason()
+        self.layer: Layer | None = None  # while it is in no doubt
 
     def report(self, upright: Upright, settings: Settings) -> Outcome:
         view, belief, limits = upright.view, self.belief, settings.occlusion
+        self.layer = None
         if track := belief.track:
             if not track.is_person:  # a look-alike must not teach the memory that they share
                 track.learn(settings)
             box, eta = self._framing.box(track.found.look), track.patch.eta
             if eta <= limits.lost and box.intersection(view.frame.bounds).area:
                 state = State.TRACKING if eta < limits.partial else State.PARTLY_OCCLUDED
-                return Outcome(state, self._match(upright, track, box), self._reason("", 0))
+                match = self._match(upright, track, box)
+                if state is State.TRACKING and belief.confidence > CERTAIN:
+                    self.layer = Layer(upright.given_view, match, track)
+                return Outcome(state, match, self._reason("", 0))
 
         confidence = 0.0 if track else belief.confidence
         reason, eta = absence(view, self.identity.last_followed)

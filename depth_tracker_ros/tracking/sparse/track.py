@@ -128,9 +128,9 @@ class Track:
     def predict(self, view: View) -> None:
         if view.restarts != self.view.restarts:
             self.filter.forget_velocity()
-        self.view = view
         if not self.is_lost:
-            self.filter.predict(view.elapsed)
+            self.filter.predict(view.time - self.view.time)
+        self.view = view
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
         elapsed = self.unseen

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...core.box import Box
+from ...core.result import State
 from ...core.settings import Settings
 from ..protocol import Fix, Hint, Outcome
 from ..view import View
@@ -22,6 +23,8 @@ from .start import first_look
 from .target import Target
 from .upright import Upright
 
+LOOK_PERIOD = 0.11  # s that may pass between looks
+
 
 class SparseTracker:
     has_eta: ClassVar[bool] = True
@@ -30,10 +33,13 @@ class SparseTracker:
         self.settings, self._fitted = settings, models or fitted.load()
         self.population = Population(self._fitted.odds, np.random.default_rng(settings.seed))
         self._measurement = Measurement(self._fitted)
+        self._looked = 0.0  # when
 
     def add(self, view: View, box: Box) -> Target:
         upright, population, settings = Upright(view), self.population, self.settings
         box = upright.box(box)
+        if not population.identities:
+            self._looked = view.time
         look = first_look(self._fitted.look, upright.view.frame, box, settings.target.sought)
         track = population.adopt(Detection(upright.view, look), settings)
         target = Target(track, box, self._fitted.odds)
@@ -46,7 +52,17 @@ class SparseTracker:
         self.population.identities.remove(target.identity)
 
     def step(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
+        """The network looks about ten times a second, and in every frame while there is doubt."""
+        since = view.time - self._looked
+        if since + view.elapsed < LOOK_PERIOD:
+            matches = [target.layer and target.layer.follow(view) for target in targets]
+            if all(matches):
+                return [Outcome(State.TRACKING, match) for match in matches]
+        return self._look(view.after(since), targets)
+
+    def _look(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
         upright, population, settings = Upright(view), self.population, self.settings
+        self._looked = view.time
 
         # Predict every track: the targets', the bystanders', and those that are lost.
         population.predict(upright.view)

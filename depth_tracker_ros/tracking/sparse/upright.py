@@ -22,7 +22,7 @@ class Upright:
     def __init__(self, given: View) -> None:
         x, y, z = given.up.tolist()
         self.turns = round(math.atan2(x, -y) / (math.pi / 2)) % 4 if abs(z) < PLUMB else 0
-        self.given, self.view = given.frame, given
+        self.given_view = self.view = given
         if self.turns:
             lens, depth = given.frame.lens, np.rot90(given.frame.depth, self.turns)
             for _ in range(self.turns):
@@ -33,7 +33,7 @@ class Upright:
             self.view = given.through(frame, np.linalg.matrix_power(QUARTER, self.turns))
 
     def box(self, given: Box) -> Box:
-        return _turned(given, self.given, self.turns)
+        return _turned(given, self.given_view.frame, self.turns)
 
     def given_box(self, box: Box) -> Box:
         return _turned(box, self.view.frame, -self.turns % 4)

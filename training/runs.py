@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 
 from depth_tracker_ros import Settings, State
 from depth_tracker_ros.tracking.odometry import Odometry
+from depth_tracker_ros.tracking.protocol import Outcome
 from depth_tracker_ros.tracking.sparse.association import Pairs, pair_odds, pairs_in_gate
 from depth_tracker_ros.tracking.sparse.detection import Detection
 from depth_tracker_ros.tracking.sparse.fitted import Fitted
@@ -33,11 +34,11 @@ from .truth import Truth, truth_of
 
 # Of each kind of film: its share, and its length in seconds and at most in frames.
 FILMS = {
-    "close": (0.42, 6, 80),
-    "parade": (0.13, 12, 130),
-    "fixture": (0.04, 7, 80),
+    "close": (0.38, 6, 80),
+    "parade": (0.1, 12, 130),
+    "fixture": (0.08, 7, 80),
     "brief": (0.18, 6, 80),
-    "busy": (0.08, 30, 300),
+    "busy": (0.11, 30, 300),
     "quiet": (0.15, 30, 300),
 }
 STARTS, LOOKALIKES = 0.03, 0.1  # images of those kinds, for each frame
@@ -76,7 +77,7 @@ class Supervised(SparseTracker):
 
     def __init__(self, film: Film, models: Fitted, record: Record) -> None:
         super().__init__(Settings().with_values({"identity.confirm_after": 0}), models)
-        self._film, self._record = film, record
+        self._film, self._record, self._signatures = film, record, Signatures(film)
         self.chosen: dict[Target, Subject] = {}
         self._chains: dict[object, list[Label]] = {}  # by the filter, since tracks hold images
         self._frames: list[tuple] = []
@@ -102,7 +103,13 @@ class Supervised(SparseTracker):
     def subject_of(self, found: Detection) -> Subject | None:
         return self.label(found).seen
 
-    def note_tracks(self, view: View) -> None:
+    def _look(self, view: View, targets: Mapping) -> list[Outcome]:
+        outcomes = super()._look(view, targets)
+        self._note_tracks(view)
+        self._signatures.note(self)
+        return outcomes
+
+    def _note_tracks(self, view: View) -> None:
         for track in (track for track in self.population.tracks if track.is_seen):
             self._chains.setdefault(track.filter, []).append(label := self.label(track.found))
             if track.is_person and view.time - track.born < YOUNG:
@@ -117,6 +124,7 @@ class Supervised(SparseTracker):
         """Label what it weighed, with hindsight."""
         for chain in self._chains.values():
             forgive_lapses(chain)
+        self._record.people += self._signatures.pairs_of_people()
         self._record.qualities += [(value, bool(of.subject)) for value, of in self._qualities]
         for pairs, tracks, detections in self._frames:
             newest = _newest(tracks)
@@ -163,7 +171,7 @@ def record_runs(seed: tuple[int, ...], frames: int, people: People, models: Fitt
     record.things = record_lookalikes(rng, round(LOOKALIKES * frames), people, models)
     while frames > 0:
         kind = rng.choice(list(FILMS), p=[share for share, *_ in FILMS.values()])
-        rate = log_uniform(rng, 6, 30) if rng.random() < 0.9 else rng.choice([4, 60])
+        rate = log_uniform(rng, 6, 22) if rng.random() < 0.9 else rng.choice([4, 30, 60])
         film = _film(kind, rng, people)
         subjects = [rng.choice(len(film.subjects))] if kind == "fixture" else [0]
         if isinstance(film, Crowd) and kind != "fixture" and film.mount != "cart":
@@ -187,7 +195,7 @@ def _run(
     film: Film, subjects: list[Subject], intervals: list[float], models: Fitted, record: Record
 ) -> int:
     """Each subject is chosen once it is plain, and again after a loss. Returns the frames."""
-    tracker, signatures = Supervised(film, models, record), Signatures(film)
+    tracker = Supervised(film, models, record)
     missed, boxes, view = dict.fromkeys(subjects, PATIENCE), [], None
     for count, (shot, elapsed) in enumerate(zip(film.shots(intervals), intervals, strict=True), 1):
         if not view:
@@ -198,8 +206,6 @@ def _run(
         if tracker.chosen:
             outcomes = tracker.step(view, dict.fromkeys(tracker.chosen, ()))
             boxes = [outcome.match.box for outcome in outcomes if outcome.state is not State.LOST]
-            tracker.note_tracks(view)
-            signatures.note(tracker)
         elif count > FIRST_FRAMES:
             break
         targets = {subject: target for target, subject in tracker.chosen.items()}
@@ -218,7 +224,6 @@ def _run(
                     else:  # the box was taken to mean something else, which teaches nothing here
                         tracker.remove(target)
     tracker.finish()
-    record.people += signatures.pairs_of_people()
     return count
 
 

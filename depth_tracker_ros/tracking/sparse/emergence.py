@@ -21,7 +21,7 @@ from .track import Track
 
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
-FEATURES, LEAST_DENSITY = 12, 1e-5
+FEATURES, LEAST_DENSITY = 16, 1e-5
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -92,6 +92,11 @@ def _features(
         *clutter.log_rates,
         math.tanh(from_edge),
         math.log(z),
+        # How far the particles can be trusted: it may have gone unnoticed, or the camera moved.
+        math.log(source.hiding.survival),
+        math.log(last.place[2]),
+        source.quality,
+        view.frame.pose is None,
     ]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, Settings
-from depth_tracker_ros.tracking.sparse import fitted
+from depth_tracker_ros.tracking.sparse import fitted, signature
 from depth_tracker_ros.tracking.sparse.association import pair_odds, pairs_in_gate
 from depth_tracker_ros.tracking.sparse.clutter import Clutter
 from depth_tracker_ros.tracking.sparse.detection import Detection
@@ -15,6 +15,7 @@ from depth_tracker_ros.tracking.sparse.hiding import UNFORESEEN
 from depth_tracker_ros.tracking.sparse.identity import Identity, settle
 from depth_tracker_ros.tracking.sparse.look import Look
 from depth_tracker_ros.tracking.sparse.signature import Signature, log_likelihood_ratio
+from depth_tracker_ros.tracking.sparse.track import Track
 from depth_tracker_ros.tracking.sparse.window import Window
 from support import wall
 from support.views import detection_on, track_on, view_of
@@ -162,3 +163,14 @@ def test_staying_unseen_counts_against_a_track_only_if_it_need_not_exist_as_anot
         identity.weights = identity.probabilities = dict.fromkeys(tracks, 0.5)
         identity.rule_out(tracks[1], likelihood=0.1)
         assert identity.share(tracks[1]) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_thing_is_likelier_than_one_of_another_outline_or_size():
+    own = track_on(view_of(wall.image()))
+    identity, nats = Identity(own, ODDS), []
+    for box in TWIN, Box.around(*TWIN.centre, 55, 150), TWIN.scaled(0.6):
+        view = view_of(wall.image(box))
+        window = Window(view.frame, (*box.centre, 1.5), own.size)
+        found = Detection(view, Look(fitted.load().look, window, own.memory.clear_view[0]))
+        nats.append(identity.likeness(Track(found, Settings(), None, own.memory)))
+    assert 2 < nats[0] <= -math.log(signature.TWIN) and max(nats[1:]) < nats[0] - 1

@@ -55,7 +55,7 @@ class SparseTracker:
         """The network looks about ten times a second, and in every frame while there is doubt."""
         since = view.time - self._looked
         if since + view.elapsed < LOOK_PERIOD:
-            matches = [target.layer and target.layer.follow(view) for target in targets]
+            matches = [target.layer.follow(view) if target.layer else None for target in targets]
             if all(matches):
                 return [Outcome(State.TRACKING, match) for match in matches]
         return self._look(view.after(since), targets)

@@ -1,11 +1,10 @@
-"""The driver's head: its cost beside the tracker's, and an hour of simulated drivers.
+"""The driver's head: its box over ten minutes, and the attention of an hour of simulated drivers.
 
 driver.py [SEED ...]    ten minutes for each seed; those below 300 were developed on
 """
 
 import math
 import sys
-import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +17,6 @@ import numpy as np
 from depth_tracker_ros import Alert, Head, Settings, Tracker
 from depth_tracker_ros.core.settings.files import load_settings
 from depth_tracker_ros.core.settings.presets import PRESETS
-from depth_tracker_ros.driver.monitor import Monitor
 from depth_tracker_ros.pipeline.session import Session
 from depth_tracker_ros.sources.scenes import SCENES
 from support.drives import Drive, degrees_between, random_drive, true_rotation
@@ -29,17 +27,21 @@ HIDDEN = 0.25  # share of the head
 LIMITS = Settings().head
 
 
-def cost() -> None:
-    scene, tracker, monitor = replace(SCENES["driver"], duration=20), Tracker(), Monitor()
-    seconds = np.zeros(2)
-    for number, frame in enumerate(scene):
-        began = time.process_time()
-        result = tracker.update(frame) if number else tracker.start(frame, scene.first_box)
-        tracked = time.process_time()
-        monitor.update(frame, result.position, 1 / scene.rate, LIMITS)
-        seconds += (tracked - began, time.process_time() - tracked) if number else 0
-    own, added = 1000 * seconds / (len(scene) - 1)
-    print(f"the head adds {added:.2f} ms to the tracker's {own:.2f} ms: {added / own:.2f} ×")
+def long_drive() -> None:
+    scene, tracker = replace(SCENES["driver"], duration=DRIVE), Tracker()
+    errors, on_headrest, last = [], 0, scene.first_box
+    for number, (frame, head) in enumerate(scene.labelled()):
+        result = tracker.update(frame) if number else tracker.start(frame, last)
+        last = result.box or last
+        if head.box:
+            errors.append(math.dist(last.centre, head.box.centre))
+        # The headrest is 0.2 m behind the face.
+        if result.position and (not head.position or result.position[2] > head.position[2] + 0.1):
+            on_headrest += 1
+    print(
+        f"driver, {len(scene)} frames: centre error {np.mean(errors):.1f} px, "
+        f"{on_headrest} boxes behind the face or with the face hidden"
+    )
 
 
 def stretches(is_so: np.ndarray) -> np.ndarray:
@@ -111,7 +113,7 @@ def follow(seed: int) -> Counter[str]:
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    cost()
+    long_drive()
     totals: Counter[str] = Counter()
     for seed in map(int, sys.argv[1:] or SEEDS):
         totals.update(follow(seed))

@@ -1,13 +1,11 @@
-"""Starts of the `person` and `driver_face` presets: how many are right, how soon, at what cost.
+"""Starts of the `person` and `driver_face` presets: how many are right, and how soon.
 
 Arguments: the first seed, and the one after the last. DEPTH_TRACKER_DATA adds real recordings.
 """
 
 import os
 import sys
-import time
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
@@ -15,11 +13,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 import cv2
 import numpy as np
 
-from depth_tracker_ros import Settings, Tracker
-from depth_tracker_ros.selection import Finder
-from depth_tracker_ros.sources.scenes import SCENES
 from support import recorded_starts as recorded
-from support.starts import PERSON, TRIALS, trial
+from support.starts import TRIALS, trial
 
 PROMPT = 1.0  # s
 
@@ -35,23 +30,8 @@ def report(name: str, outcomes: list) -> None:
     print(line, flush=True)
 
 
-def cost() -> None:
-    scene = replace(SCENES["cart"], duration=2.0)
-    frames, tracker = list(scene), Tracker()
-    tracker.start(frames[0], scene.first_box)
-    began = time.process_time()
-    results = [tracker.update(frame) for frame in frames[1:]]
-    tracked = time.process_time()
-    finder = Finder(Settings(target=PERSON))
-    for frame, result in zip(frames[1:], results, strict=True):
-        finder.look(frame, [result.box] if result.box else [])
-    ratio = (time.process_time() - tracked) / (tracked - began)
-    print(f"Searching an aisle for another person takes {ratio:.2f} of the time of tracking one.")
-
-
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    cost()
     print(f"{'':22}  right  wrong missed   late median  worst (s)")
     if name := os.environ.get("DEPTH_TRACKER_DATA"):
         folder, moments = Path(name), range(0, 250, 6)

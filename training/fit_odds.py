@@ -15,12 +15,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy, softplus
 
+from depth_tracker_ros.tracking.solver import marginals
 from depth_tracker_ros.tracking.sparse import emergence, resemblance
 from depth_tracker_ros.tracking.sparse.fitted import NETWORKS, Fitted, parse_odds
 from depth_tracker_ros.tracking.sparse.network import TRAITS, WORN, Network
 from depth_tracker_ros.tracking.sparse.perceptron import perceptron
 from depth_tracker_ros.tracking.sparse.signature import likeness, log_likelihood_ratio, personhood
-from depth_tracker_ros.tracking.sparse.solver import marginals
 
 from .figures import People
 from .runs import Record, Weighing, record_runs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
@@ -103,8 +103,8 @@ class Supervised(SparseTracker):
     def subject_of(self, found: Detection) -> Subject | None:
         return self.label(found).seen
 
-    def _look(self, view: View, targets: Mapping) -> list[Outcome]:
-        outcomes = super()._look(view, targets)
+    def _look(self, view: View, targets: Mapping, held: Iterable) -> dict[Target, Outcome]:
+        outcomes = super()._look(view, targets, held)
         self._note_tracks(view)
         self._signatures.note(self)
         return outcomes

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.frame import DepthFrame
 from ..tracking.cells import Cells
-from ..tracking.ground import find_floor
+from ..tracking.planes import find_floor
 
 PERIOD = 0.5  # s between looks, until a floor has shown
 SLOPE = math.radians(20)  # steeper than any ramp

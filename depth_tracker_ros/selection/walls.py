@@ -1,7 +1,6 @@
 """Walls, ceilings and table tops: the large planes, other than the floor, that join objects.
 
-A plane is linear in inverse depth, 1/z = a·u + b·v + c, where (u, v) is the ray through a pixel.
-A triangulating sensor's noise is also about constant there, so one tolerance serves all ranges.
+A triangulating sensor's noise is about constant in inverse depth, so one tolerance serves.
 """
 
 from __future__ import annotations
@@ -9,8 +8,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from ..tracking.planes import dominant_plane
+
 MAX_PLANES = 8
-HYPOTHESES = 48
 NOISE = 0.006  # 1/m
 ROUGHNESS = 0.012  # m
 MIN_SHARE = 0.015  # of the image, for a plane to be worth a look
@@ -25,20 +25,19 @@ def find_structure(
     """Mask of the cells of `depth` (metres, 0 for none) on such a plane, or on the `floor`."""
     inverse = np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
     tolerance = NOISE + ROUGHNESS * inverse**2
-    random = np.random.default_rng(0)
 
     structure = np.zeros(depth.shape, bool)
     if floor is not None:  # as a plane (4,) of the optical frame
         structure = inverse + rays @ floor[:3] / floor[3] < tolerance
     unexplained = (depth > 0) & ~structure
     for _ in range(MAX_PLANES):
-        if unexplained.mean() < MIN_SHARE:
+        if not (fit := dominant_plane(depth * unexplained, rays)):
             break
-        plane = _dominant_plane(rays, inverse, tolerance, unexplained, random)
-        nearer = inverse - rays @ plane
+        nearer = inverse - rays @ (plane := fit.plane)
         on_plane = (np.abs(nearer) < tolerance) & (depth > 0)
         surface = _broad_parts(on_plane & unexplained)
         if surface.mean() < MIN_SHARE:
+            unexplained &= ~on_plane
             continue
         unexplained &= ~surface
         if _is_structure(
@@ -55,30 +54,6 @@ def _broad_parts(mask: np.ndarray) -> np.ndarray:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(opened)
     is_broad = stats[:, cv2.CC_STAT_AREA] > MIN_SHARE / 2 * mask.size
     return is_broad[labels.astype(int)] & (opened > 0)
-
-
-def _dominant_plane(
-    rays: np.ndarray,
-    inverse: np.ndarray,
-    tolerance: np.ndarray,
-    allowed: np.ndarray,
-    random: np.random.Generator,
-) -> np.ndarray:
-    """(a, b, c) by RANSAC. The three cells of a sample are neighbours, so they share a surface."""
-    cells = np.argwhere(allowed)
-    seeds = cells[random.integers(len(cells), size=HYPOTHESES)]
-    triples = seeds[:, None] + np.array([[-3, 0], [3, -5], [3, 5]])
-    row, column = np.clip(triples, 0, np.array(allowed.shape) - 1).T
-    planes = np.linalg.pinv(rays[row.T, column.T]) @ inverse[row.T, column.T][..., None]
-
-    voters = tuple(cells[:: len(cells) // 2000 + 1].T)
-    rays, inverse, tolerance = rays[voters], inverse[voters], tolerance[voters]
-    votes = (np.abs(planes[..., 0] @ rays.T - inverse) < tolerance).sum(axis=1)
-    plane = planes[votes.argmax(), :, 0]
-    for _ in range(3):
-        inliers = np.abs(rays @ plane - inverse) < tolerance
-        plane = np.linalg.lstsq(rays[inliers], inverse[inliers], rcond=None)[0]
-    return plane
 
 
 def _is_structure(

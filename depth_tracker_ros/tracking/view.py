@@ -15,8 +15,8 @@ import numpy as np
 
 from ..core.frame import DepthFrame
 from .cells import Cells
-from .ground import find_floor
 from .odometry import Odometry
+from .planes import find_floor
 from .surface import disparity_step
 
 Place = tuple[float, float, float]

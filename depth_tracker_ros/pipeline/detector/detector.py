@@ -6,12 +6,15 @@ import contextlib
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from ...core.detections import Candidate, Detection, Detections
 from ...core.errors import TargetError
 from ...core.frame import DepthFrame
 from ...core.result import State
 from ...core.transforms import TransformTree
 from ...tracking.protocol import Verdict
+from ...tracking.solver import assignment
 from ..first_box import check_area
 from ..history import History
 from ..overlap import are_joined, are_same
@@ -76,7 +79,10 @@ class Detector:
         settings = self._roster.settings.detector
         reproject = Reprojection(replace(message, stamp=stamp), frame, depth_frame, tf, settings)
         if not message.is_target:
-            return list(filter(None, map(reproject, filter(_has_area, boxes))))
+            boxes, tracked = list(filter(_has_area, boxes)), self._history.boxes_on(frame).values()
+            if not self._needs_strays:
+                boxes = [box for box in boxes if reproject.may_touch(box, tracked)]
+            return list(filter(None, map(reproject, boxes)))
         check_area(boxes[0].box)
         if not (candidate := reproject(boxes[0])):
             raise TargetError(
@@ -84,6 +90,13 @@ class Detector:
                 f"put it on an object within the depth camera's view and range, and {MISS}"
             )
         return [candidate]
+
+    @property
+    def _needs_strays(self) -> bool:
+        """Whether a box that is on no track could start one, or show where a target really is."""
+        roster = self._roster
+        is_anyone_lost = len(roster.targets.boxes) < len(roster.targets)
+        return roster.has_room or is_anyone_lost or roster.settings.detector.trust_ids
 
     def _counts(self, detection: Detection) -> bool:
         settings = self._roster.settings.detector
@@ -96,14 +109,14 @@ class Detector:
     ) -> tuple[dict[Target, Candidate], list[Candidate]]:
         """The best box for each target that was seen, and the boxes that are on none."""
         tracked = {self._roster.targets[k]: box for k, box in self._history.boxes_on(frame).items()}
-        pairs = [(c, t, c.completed_by(box)) for c in candidates for t, box in tracked.items()]
-        pairs.sort(key=lambda p: (not self._is_like(p[1], p[0]), -p[2].iou(tracked[p[1]])))
-        matches, rest = {}, list(candidates)
-        for candidate, target, box in pairs:
-            is_open = target not in matches and candidate in rest
-            if is_open and are_same(frame, box, tracked[target], MATCH):
-                matches[target] = candidate
-                rest.remove(candidate)
+        scores = np.zeros((len(tracked), len(candidates)))
+        for i, (target, own) in enumerate(tracked.items()):
+            for j, candidate in enumerate(candidates):
+                if are_same(frame, box := candidate.completed_by(own), own, MATCH):
+                    scores[i, j] = self._is_like(target, candidate) + box.iou(own)
+        rows, targets = assignment(scores), list(tracked)
+        matches = {targets[i]: candidates[j] for j, i in rows.items()}
+        rest = [candidate for j, candidate in enumerate(candidates) if j not in rows]
         boxes = tracked.values()
         return matches, [c for c in rest if not any(are_joined(frame, c.box, b) for b in boxes)]
 

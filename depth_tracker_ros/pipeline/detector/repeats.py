@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...core.detections import Candidate
+from ...tracking.solver import assignment
 
 SIGHTINGS, LEAST_TIME = 3, 0.25  # boxes in a run, and the seconds that it must last
 MOST_MISSES, MOST_GAP = 1, 1.5  # messages in a row without it, and seconds, that a run survives
@@ -41,14 +44,12 @@ class Repeats:
     def confirmed(self, candidates: list[Candidate], time: float) -> list[Candidate]:
         """Those of one message that have kept coming, nearest first."""
         waiting = [run for run in self._runs if abs(time - run.seen) <= MOST_GAP]
-        seen = []
-        for candidate in candidates:
-            run = min(waiting, key=lambda run: run.distance(candidate, time), default=None)
-            if run and run.distance(candidate, time) < 1:
-                waiting.remove(run)
-                seen.append(_Run(candidate, run.began, time, run.count + 1))
-            else:
-                seen.append(_Run(candidate, time, time))
+        distances = [[run.distance(candidate, time) for candidate in candidates] for run in waiting]
+        rows = assignment(1 - np.reshape(distances, (len(waiting), len(candidates))))
+        seen = [_Run(candidate, time, time) for candidate in candidates]
+        for j, i in rows.items():
+            seen[j].began, seen[j].count = waiting[i].began, waiting[i].count + 1
+        waiting = [run for i, run in enumerate(waiting) if i not in rows.values()]
         for run in waiting:
             run.misses += 1
         self._runs = seen + [run for run in waiting if run.misses <= MOST_MISSES]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -77,6 +78,12 @@ class Reprojection:
         size = math.sqrt(box.area) * depth / lens.fy
         return Candidate(detection, box, tuple(position), size, is_cut)
 
+    def may_touch(self, detection: Detection, others: Iterable[Box]) -> bool:
+        """At any depth. This is far cheaper than finding its own."""
+        box = self._fit(detection.box)
+        region = self._region(self._rays(self._camera, box)) if self._camera else box
+        return any(region.intersection(other).area for other in others)
+
     def _shows(self, box: Box) -> bool:
         return box.intersection(self._frame.bounds).area >= 1
 
@@ -85,12 +92,16 @@ class Reprojection:
         inside = np.subtract(box.edges, view.edges) * (1, 1, -1, -1)
         return tuple((inside < AT_EDGE * np.tile((view.w, view.h), 2)).tolist())
 
-    def _reprojected(self, camera: Camera, box: Box) -> tuple[Box, float, tuple[bool, ...]] | None:
-        """The box is a pyramid of rays. The thing's own depth says where to cut it."""
+    def _rays(self, camera: Camera, box: Box) -> np.ndarray:
+        """(4, 3): through the middles of the edges of what the network saw of it."""
         box = box.intersection(self._fit.view)
         (left, top, right, bottom), (x, y) = box.edges, box.centre
-        middles = np.array([(left, y), (x, top), (right, y), (x, bottom)])  # of the edges
-        rays = camera.back_project(middles - 0.5, np.ones(4))
+        middles = np.array([(left, y), (x, top), (right, y), (x, bottom)])
+        return camera.back_project(middles - 0.5, np.ones(4))
+
+    def _reprojected(self, camera: Camera, box: Box) -> tuple[Box, float, tuple[bool, ...]] | None:
+        """The box is a pyramid of rays. The thing's own depth says where to cut it."""
+        box, rays = box.intersection(self._fit.view), self._rays(camera, box)
         if min(box.w, box.h) < 1 or not (distance := self._distance(rays)):
             return None
         points = self._in_depth_frame(rays * distance)
@@ -116,15 +127,19 @@ class Reprojection:
         members = np.abs(z - layers[:, None]) < np.c_[radii]
         return float(np.median(z[members[(members @ votes).argmax()] & is_inside]))
 
-    def _points_near(self, rays: np.ndarray) -> np.ndarray:
-        """(n, 3) in the detector's frame: the readings that may be in the box or around it."""
+    def _region(self, rays: np.ndarray) -> Box:
+        """The depth pixels that may be in the box or around it."""
         frame, middle = self._frame, rays.mean(axis=0)
         wider = middle + SURROUND * (rays - middle)
         ends = self._in_depth_frame(np.vstack([wider * distance for distance in RANGE]))
-        region = frame.bounds
-        if ends[:, 2].min() > 0:
-            pinhole = replace(frame.lens, distortion=())  # which would fold back outside the image
-            region = _around(pinhole.project(ends)).intersection(region)
+        if ends[:, 2].min() <= 0:
+            return frame.bounds
+        pinhole = replace(frame.lens, distortion=())  # which would fold back outside the image
+        return _around(pinhole.project(ends)).intersection(frame.bounds)
+
+    def _points_near(self, rays: np.ndarray) -> np.ndarray:
+        """Their readings (n, 3), in the detector's frame."""
+        frame, region = self._frame, self._region(rays)
         depth = frame.sample(region, SAMPLES, SAMPLES) * bool(region.area)
         rows, columns = np.nonzero(depth)
         if not len(rows):

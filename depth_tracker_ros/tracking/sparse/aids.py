@@ -10,8 +10,8 @@ from itertools import groupby
 import numpy as np
 
 from ..protocol import Fix, Hint, Verdict
+from ..solver import assignment
 from .identity import Identity
-from .solver import assignment
 from .track import Track
 from .upright import Upright
 
@@ -79,8 +79,7 @@ def _matched(hints: Sequence[Hint], tracks: Sequence[Track]) -> Iterator[tuple[H
         upright, together = Upright(view), list(group)
         boxes = [track.box_in(upright.view) for track in tracks]
         overlaps = [[upright.box(hint.box).iou(box) for box in boxes] for hint in together]
-        least = np.full(len(together), LEAST_OVERLAP)
-        for column, row in assignment(np.array(overlaps), least).items():
+        for column, row in assignment(np.array(overlaps), LEAST_OVERLAP).items():
             yield together[row], tracks[column]
 
 

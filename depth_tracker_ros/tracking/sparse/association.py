@@ -31,10 +31,8 @@ def pairs_in_gate(
 ) -> Pairs:
     indices, rows, arrivals = [], [], clutter.log_rates[0]
     for i, track in enumerate(tracks):
-        reach, expected = (
-            GATE_SCALES * track.scale + GATE_SPEED * track.unseen,
-            track.filter.position,
-        )
+        reach = GATE_SCALES * track.scale + GATE_SPEED * track.unseen * track.was_looked_for
+        expected = track.filter.position
         best = max(
             (d.looks[track].same for d in detections if track in d.looks), default=-MOST_LOG_ODDS
         )

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from .look import Look, top_of
 from .memory import Memory
 from .network import TRAITS
 from .window import PERSON, Size, Window
-
-if TYPE_CHECKING:
-    from .track import Track
 
 # Scales: of a whole thing, and more for one that is covered.
 PLACING_ERROR, COVERED_ERROR = 0.05, 0.2
@@ -30,7 +26,7 @@ class Detection:
         self,
         view: View,
         look: Look,
-        source: Track | None = None,
+        source: Hashable = None,
         memory: Memory | None = None,
     ) -> None:
         """The look was for the track `source`, if any, and was shown `memory`."""

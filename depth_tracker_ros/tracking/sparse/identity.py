@@ -14,14 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from ..solver import marginals
 from .detection import Detection
 from .emergence import Emergence
 from .signature import Signature, likeness, log_likelihood_ratio, personhood
-from .solver import marginals
 from .track import Track
 
 LIFELONG = 60.0  # s over which a target's own signature forgets
-NEGLIGIBLE = 1e-5  # probability
+NEGLIGIBLE, HOPELESS = 1e-5, 1e-7  # probabilities: of being on no track, and of one worth no weight
 SLIP_MEMORY = 0.3  # s in which a doubt fades that was too slight for a track of its own
 RIVAL_MEMORY = 1.0, 10.0  # s in which the others fade while a thing, or a person, is followed
 
@@ -145,7 +145,7 @@ class Identity:
         self.nowhere *= max(math.exp(-elapsed / SLIP_MEMORY), NEGLIGIBLE)
         total = self.nowhere + sum(self.weights.values())
         self.nowhere = max(self.nowhere / total, NEGLIGIBLE)
-        self.weights = {t: w / total for t, w in self.weights.items() if w > total * NEGLIGIBLE**2}
+        self.weights = {t: w / total for t, w in self.weights.items() if w > total * HOPELESS}
         return {t: w * math.exp(self._log_ratio(t)) / self.nowhere for t, w in self.weights.items()}
 
     def persist(self, track: Track, beside: Iterable[Track]) -> None:

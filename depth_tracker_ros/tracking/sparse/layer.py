@@ -16,6 +16,7 @@ from ..surface import layer_radius
 from ..view import View
 from .track import Track
 
+LOOK_PERIOD = float(__import__("os").environ.get("LP", 0.21))  # s that may pass between looks
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
 MOST_CHANGE = 0.08  # of the layer's area, and of the region's side, that needs no new look
 
@@ -28,7 +29,9 @@ class Layer:
         self._radius = layer_radius(track.scale, match.depth)
 
     def follow(self, view: View) -> Match | None:
-        """The match, moved as predicted and by one step of mean shift; None if it has changed."""
+        """The match, moved as predicted and by one step of mean shift; None if a look is due."""
+        if view.time + view.elapsed - self._view.time >= LOOK_PERIOD:
+            return None
         match, track = self._match, self._track
         (u0, v0, z0), (u, v, z) = (
             at.place(track.position_at(at.time).tolist()) for at in (self._view, view)

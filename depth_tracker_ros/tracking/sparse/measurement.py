@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -48,16 +48,21 @@ class Measurement:
         view: View,
         population: Population,
         targets: Mapping[Target, Sequence[Hint | Fix]],
+        held: Container[Track | None],
         settings: Settings,
     ) -> tuple[list[Detection], dict[object, float]]:
-        """The detections, and of each family that was searched for, the time since it last was."""
-        detections = list(self._look_for_tracks(view, population))
+        """The detections, and of each family that was searched for, the time since it last was.
+
+        The tracks that are `held` by their layers need no look.
+        """
+        detections = list(self._look_for_tracks(view, population, held))
         found = {d.source: d.place for d in detections if d.source and d.look.same > 0}
         families: dict[object, list[Target]] = defaultdict(list)
         for target in targets:
             families[target.identity.last_followed.family].append(target)
 
-        searched, self._searched = {}, {f: self._searched.get(f, -math.inf) for f in families}
+        wanted = (identity.last_followed.family for identity in population.identities)
+        searched, self._searched = {}, {f: self._searched.get(f, -math.inf) for f in wanted}
         for family, members in families.items():
             missing = [target for target in members if target.belief.track not in found]
             period = PEOPLE_PERIOD if family is PEOPLE else THINGS_PERIOD
@@ -68,7 +73,7 @@ class Measurement:
                 continue
             searched[family], self._searched[family] = since, view.time
             resting = (t for t in population.tracks if not (t.is_missed or t.was_looked_for))
-            taken = [place for track, place in found.items() if track.family is family]
+            taken = [found[t] for t in population.tracks if t in found and t.family is family]
             taken += [track.window().place for track in resting if track.family is family]
             while self._scenery and view.time - self._scenery[0][0] > SCENERY_MEMORY:
                 self._scenery.popleft()
@@ -104,21 +109,21 @@ class Measurement:
                     network, found.look, found.view.time, found.point
                 )
 
-    def _look_for_tracks(self, view: View, population: Population) -> Iterator[Detection]:
-        windows = {track: track.window() for track in population.tracks}
-        suspects = [track for track in windows if population.suspicion(track) > SUSPECT]
-        for track, window in windows.items():
-            is_near = any(
-                abs(window.place[2] - other.place[2]) < CLEAR * other.scale
-                and window.core.intersection(other.core).area
-                for other in map(windows.__getitem__, suspects)
-            )
+    def _look_for_tracks(
+        self, view: View, population: Population, held: Container[Track | None]
+    ) -> Iterator[Detection]:
+        """For those that may be a target or are beside one, and now and then for the others."""
+        suspects = [track for track in population.tracks if population.suspicion(track) > SUSPECT]
+        watched = [track.window() for track in suspects if track not in held]
+        for track in (track for track in population.tracks if track not in held):
+            window = track.window()
             is_far = suspects and all(
                 math.dist(track.filter.position, other.filter.position) > FAR * other.scale
                 for other in suspects
             )
             period = REMOTE if is_far and not track.is_missed else RELAXED
-            if is_near or view.time - track.looked >= period:
+            is_due = track in suspects or view.time - track.looked >= period
+            if is_due or any(_are_close(window, other) for other in watched):
                 track.looked = view.time
                 yield from self._follow(view, window, track)
 
@@ -183,6 +188,11 @@ class Measurement:
             look = Look(self._fitted.look, window, planes)
             if look.log_odds > LEAST_LOG_ODDS and look.has_found:
                 yield Detection(view, look, track, memory)
+
+
+def _are_close(window: Window, other: Window) -> bool:
+    is_level = abs(window.place[2] - other.place[2]) < CLEAR * other.scale
+    return is_level and window.core.intersection(other.core).area > 0
 
 
 def _with_first(

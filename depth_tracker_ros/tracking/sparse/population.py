@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...core.settings import Settings
+from ..solver import assignment
 from ..view import View
 from .clutter import Clutter
 from .detection import Detection
 from .emergence import COURSE_TIME, Emergence
 from .identity import Identity
-from .solver import assignment
 from .track import Track
 
 SUSPECT = 0.01  # probability of being a target, from which a track matters
@@ -123,7 +123,10 @@ class Population:
 
     def prune(self, settings: Settings) -> None:
         """Keep the tracks that may be a target, and the nearest that could be taken for one."""
-        belief = {t: max(i.share(t) for i in self.identities) for t in self.tracks + self.lost}
+        belief = {
+            t: max((i.share(t) for i in self.identities if t in i.weights), default=0.0)
+            for t in self.tracks + self.lost
+        }
         self.lost.sort(key=lambda t: -belief[t] - SUSPECT * t.existence * (t.unseen < FORGET_AFTER))
         for rank, track in enumerate(list(self.lost)):
             is_stale = track.unseen > FORGET_AFTER or track.existence < 5 * SUSPECT

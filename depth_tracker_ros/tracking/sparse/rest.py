@@ -39,5 +39,5 @@ class Rest:
             self._surface = self._surface[:0]
         # What comes straight on hides its own spot.
         return bool(
-            through < STILL * uncovered and found.look.surface > np.median(z) - self._radius / 2
+            through < STILL * uncovered and found.look.surface > z.mean() - self._radius / 2
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from ...core.box import Box
 from ...core.result import State
 from ...core.settings import Settings
 from ..protocol import Fix, Hint, Outcome
+from ..solver import marginals
 from ..view import View
 from . import fitted
 from .association import pair_odds, pairs_in_gate
@@ -18,12 +19,9 @@ from .detection import Detection
 from .identity import settle
 from .measurement import Measurement
 from .population import Population
-from .solver import marginals
 from .start import first_look
 from .target import Target
 from .upright import Upright
-
-LOOK_PERIOD = 0.11  # s that may pass between looks
 
 
 class SparseTracker:
@@ -52,15 +50,17 @@ class SparseTracker:
         self.population.identities.remove(target.identity)
 
     def step(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
-        """The network looks about ten times a second, and in every frame while there is doubt."""
-        since = view.time - self._looked
-        if since + view.elapsed < LOOK_PERIOD:
-            matches = [target.layer.follow(view) if target.layer else None for target in targets]
-            if all(matches):
-                return [Outcome(State.TRACKING, match) for match in matches]
-        return self._look(view.after(since), targets)
+        """The network looks for each target five times a second, and whenever there is doubt."""
+        held = {t: match for t in targets if t.layer and (match := t.layer.follow(view))}
+        due = {target: hints for target, hints in targets.items() if target not in held}
+        outcomes = {target: Outcome(State.TRACKING, match) for target, match in held.items()}
+        if due:
+            outcomes |= self._look(view.after(view.time - self._looked), due, held)
+        return [outcomes[target] for target in targets]
 
-    def _look(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
+    def _look(
+        self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]], held: Iterable[Target]
+    ) -> dict[Target, Outcome]:
         upright, population, settings = Upright(view), self.population, self.settings
         self._looked = view.time
 
@@ -69,7 +69,7 @@ class SparseTracker:
 
         # Measure: look for each track with its memory, and at proposed places for the rest.
         detections, searched = self._measurement.measure(
-            upright.view, population, targets, settings
+            upright.view, population, targets, {target.belief.track for target in held}, settings
         )
 
         # Associate: the probability that each detection is each track's.
@@ -91,7 +91,7 @@ class SparseTracker:
         )
         for target, hints in targets.items():
             target.belief.decide(view, population.tracks, hints, settings.identity)
-        return [target.report(upright, settings) for target in targets]
+        return {target: target.report(upright, settings) for target in targets}
 
     def _odds(self, detections: Sequence[Detection]) -> np.ndarray:
         pairs = pairs_in_gate(self.population.tracks, detections, self.population.clutter)

@@ -35,8 +35,8 @@ def test_any_other_change_needs_a_look(depth):
     assert followed(depth) is None
 
 
-@pytest.mark.parametrize(("rate", "looks"), [(15, 15), (30, 10), (60, 10)])
-def test_the_network_looks_at_least_ten_times_a_second(rate, looks):
+@pytest.mark.parametrize(("rate", "looks"), [(6, 6), (15, 5), (30, 5), (60, 5)])
+def test_the_network_looks_at_least_five_times_a_second(rate, looks):
     tracker, views = SparseTracker(Settings()), set()
     target = tracker.add(view := view_of(wall.image()), wall.TARGET)
     for _ in range(rate):

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from depth_tracker_ros.tracking.sparse.solver import assignment, marginals
+from depth_tracker_ros.tracking.solver import assignment, marginals
 
 
 def random_odds(seed, shape=None):

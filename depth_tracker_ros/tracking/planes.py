@@ -1,16 +1,18 @@
-"""The floor, over which people are measured.
+"""Large planes, and among them the floor, over which people are measured.
 
 A plane is written as p (3,), such that p·x = 1 for its points x in the optical frame. Along the ray
-r = (x/z, y/z, 1) its inverse depth is then p·r, and the camera is 1/|p| above it.
+r = (x/z, y/z, 1) its inverse depth is then p·r, and the camera is 1/|p| from it.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-STRIDE = 4  # cells between the samples that the floor is fitted to
+STRIDE = 4  # cells between the samples that a plane is fitted to
 HYPOTHESES, REFITS = 32, 3
 NOISE = 0.004  # 1/m
 ROUGHNESS = 0.015  # m
@@ -22,38 +24,56 @@ BENEATH_MARGINS = 3.0  # times the margin of the plane itself
 SMOOTH = 4.0  # times the noise: the most curvature of a sample that proposes a plane
 
 
+class Fit(NamedTuple):
+    plane: np.ndarray
+    points: np.ndarray  # (n, 3) that are on it
+    score: float  # their share of the image, less what is counted against it
+
+
 def find_floor(
     depth: np.ndarray, rays: np.ndarray, up: np.ndarray, tolerance: float
 ) -> np.ndarray | None:
-    """The lowest broad plane whose normal is within `tolerance` radians of `up`, by RANSAC.
+    """The lowest broad plane whose normal is within `tolerance` radians of `up`."""
 
-    `depth` is (rows, columns) and `rays` (rows, columns, 3).
+    def is_level(planes: np.ndarray) -> np.ndarray:
+        return planes @ -up > math.cos(tolerance) * np.linalg.norm(planes, axis=-1)
+
+    fit = dominant_plane(depth, rays, is_level, BENEATH)
+    if not fit or not is_level(fit.plane) or fit.score < MIN_SHARE:
+        return None
+    is_near = np.linalg.norm(fit.plane) > 1 / MAX_HEIGHT
+    return fit.plane if is_near and np.ptp(fit.points, axis=0).max() > MIN_BREADTH else None
+
+
+def dominant_plane(
+    depth: np.ndarray,
+    rays: np.ndarray,
+    is_wanted: Callable[[np.ndarray], np.ndarray] | None = None,
+    beneath: float = 0.0,
+) -> Fit | None:
+    """By RANSAC, for `depth` (rows, columns) and `rays` (rows, columns, 3).
+
+    A sample on a plane is one vote for it, and a sample behind it is `beneath` votes against.
     """
     depth, rays = depth[::STRIDE, ::STRIDE], rays[::STRIDE, ::STRIDE]
     inverse = np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
     planes = _tangent_planes(inverse, rays)
-    planes = planes[planes @ -up > math.cos(tolerance) * np.linalg.norm(planes, axis=1)]
-    if not len(planes):
+    if not len(planes := planes[is_wanted(planes)] if is_wanted else planes):
         return None
-    planes = planes[:: len(planes) // HYPOTHESES + 1]
     rays, inverse = rays[depth > 0], inverse[depth > 0]
 
     def votes(planes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         margin = NOISE + ROUGHNESS * np.linalg.norm(planes, axis=-1, keepdims=True) * inverse
         height = (inverse - planes @ rays.T) / margin
         on_plane = np.abs(height) < 1
-        return on_plane, on_plane.sum(axis=-1) - BENEATH * (height < -BENEATH_MARGINS).sum(axis=-1)
+        return on_plane, on_plane.sum(axis=-1) - beneath * (height < -BENEATH_MARGINS).sum(axis=-1)
 
-    on_planes, scores = votes(planes)
+    on_planes, scores = votes(planes[:: len(planes) // HYPOTHESES + 1])
     on_plane = on_planes[scores.argmax()]
     for _ in range(REFITS):
         plane = np.linalg.lstsq(rays[on_plane], inverse[on_plane], rcond=None)[0]
         on_plane, score = votes(plane)
-    is_level = plane @ -up > math.cos(tolerance) * np.linalg.norm(plane)
-    if not is_level or score < MIN_SHARE * depth.size or np.linalg.norm(plane) < 1 / MAX_HEIGHT:
-        return None
-    points = rays[on_plane] / inverse[on_plane, None]
-    return plane if np.ptp(points, axis=0).max() > MIN_BREADTH else None
+    return Fit(plane, rays[on_plane] / inverse[on_plane, None], float(score) / depth.size)
 
 
 def _tangent_planes(inverse: np.ndarray, rays: np.ndarray) -> np.ndarray:

@@ -1,14 +1,13 @@
 """Time and memory of the offline commands, on inputs of a usual size and of ten times that.
 
 Each figure is a whole process, start-up included. The peer only reads the same input, with
-`rosbags`, OpenCV or `csv`. The inputs take 2 GB in the temporary folder. Arguments go to `track`.
+`rosbags`, OpenCV or `csv`. The inputs take 2 GB in the temporary folder.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from itertools import cycle, islice
@@ -80,29 +79,24 @@ def write_table(path: Path, rows: int) -> None:
         file.writelines(f"{n},{n % 500}.5,180,80,120\n" for n in range(rows))
 
 
-def measure(*arguments: object) -> tuple[float, float, float]:
-    """Wall seconds, processor seconds and peak megabytes of the quickest of a few Python runs."""
+def measure(*arguments: object) -> tuple[float, float]:
+    """Processor seconds and peak megabytes of the median of a few Python runs."""
     runs = []
     for _ in range(REPEATS):
-        began = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL
         )
         _, process.returncode, usage = os.wait4(process.pid, 0)
         if process.returncode:
             sys.exit(f"failed: {arguments}")
-        wall = time.perf_counter() - began
-        runs.append((wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(runs)
+        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return sorted(runs)[REPEATS // 2]
 
 
 def report(job: str, frames: int, command: tuple, peer: tuple) -> None:
-    wall, processor, peak = measure("-m", "depth_tracker_ros.cli", *command)
-    print(
-        f"{job:14}  {frames:7}  {wall:6.2f}  {processor:11.2f}  {frames / RATE / wall:11.1f}  "
-        f"{processor / measure('-c', *peer)[1]:14.1f}  {peak:7.0f}",
-        flush=True,
-    )
+    processor, peak = measure("-m", "depth_tracker_ros.cli", *command)
+    ratio = processor / measure("-c", *peer)[0]
+    print(f"| {job} | {frames:,} | {processor:.1f} s | {ratio:.1f} | {peak:.0f} MB |", flush=True)
 
 
 def main() -> None:
@@ -111,18 +105,19 @@ def main() -> None:
         # In another process, since a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as pool:
             box, intrinsics = pool.submit(write_recordings, folder).result()
-        print("job              frames  wall s  processor s  × real time  × only reading  peak MB")
-        options = ("--box", box, "--csv", folder / "out.csv", "--force", *sys.argv[1:])
+        print(
+            "| Job | Frames | Processor time | ÷ only reading | Peak memory |"
+            "\n|---|---|---|---|---|"
+        )
+        options = ("--box", box, "--csv", folder / "out.csv", "--force")
         for length in LENGTHS:
             bag = folder / f"bag{length}"
-            report("track a bag", length, ("track", bag, *options), (READ_BAG, bag))
+            report("`track` a bag", length, ("track", bag, *options), (READ_BAG, bag))
         for length in LENGTHS:
             tum, reading = folder / f"folder{length}", ("--scale", 1000, "--intrinsics", intrinsics)
-            report("track a folder", length, ("track", tum, *reading, *options), (READ_FOLDER, tum))
+            report(
+                "`track` a folder", length, ("track", tum, *reading, *options), (READ_FOLDER, tum)
+            )
         for rows in ROWS:
             write_table(table := folder / "table.csv", rows)
-            report("score", rows, ("score", table, table), (READ_TABLES, table, table))
-
-
-if __name__ == "__main__":
-    main()
+            report("`score`", rows, ("score", table, table), (READ_TABLES, table, table))

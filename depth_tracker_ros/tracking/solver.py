@@ -25,11 +25,11 @@ def marginals(odds: Any) -> tuple[Any, Any]:
     return offers * missed[..., None], missed
 
 
-def assignment(probabilities: np.ndarray, missed: np.ndarray) -> dict[int, int]:
-    """Rows by column: the likeliest pairs first, where a pair is likelier than a miss."""
+def assignment(scores: np.ndarray, least: np.ndarray | float = 0.0) -> dict[int, int]:
+    """Rows by column: the best pairs first, of those that score over their row's `least`."""
     rows: dict[int, int] = {}
-    likely = zip(*np.nonzero(probabilities > missed[:, None]), strict=True)
-    for i, j in sorted(likely, key=lambda pair: -probabilities[pair]):
+    likely = zip(*np.nonzero(scores > np.reshape(least, (-1, 1))), strict=True)
+    for i, j in sorted(likely, key=lambda pair: -scores[pair]):
         if j not in rows and i not in rows.values():
             rows[int(j)] = int(i)
     return rows

@@ -234,6 +234,7 @@ class Signatures:
         self._rng = film.rng
         self._lifelong: dict[Subject, Signature] = {}
         self._moments: list[tuple[float, Subject, tuple, tuple]] = []
+        self._first_subjects: dict[object, Subject] = {}  # by each track's filter
 
     def note(self, tracker: Supervised) -> None:
         for track in (track for track in tracker.population.tracks if track.is_seen):
@@ -244,7 +245,8 @@ class Signatures:
             if track.is_person and subject:
                 lifelong = self._lifelong.setdefault(subject, Signature(track.traits, LIFELONG))
                 lifelong.add(track.traits, view.elapsed)
-                if is_due:
+                # One that has changed hands is a blend, and that doubt is for association.
+                if self._first_subjects.setdefault(track.filter, subject) == subject and is_due:
                     self._moments.append(
                         (view.time, subject, lifelong.summary, track.signature.summary)
                     )

@@ -26,7 +26,7 @@ WORN_ASIDE, OTHERS_ASIDE = 0.12, 2.0  # m along an axis from a tag: to its weare
 
 class Aids:
     def __init__(self, identity: Identity) -> None:
-        self.are_in_use = False  # an id or a fix has come
+        self._expected_until = -math.inf
         self._identity = identity
         self._names: dict[Track, tuple[float, float]] = {}  # when it was last named, and the nats
         self._fixes: dict[Track, deque[tuple[Fix, np.ndarray]]] = {}  # each less the track's place
@@ -40,14 +40,19 @@ class Aids:
                 self._identity.heed(track, RATIOS[hint.verdict])
             else:
                 self._names[track] = hint.view.time, NAMED * (-1) ** (hint.verdict is Verdict.OTHER)
+                self._expected_until = math.inf
         for fix in (hint for hint in hints if isinstance(hint, Fix)):
+            self._expected_until = max(self._expected_until, fix.time + SILENCE)
             for track in (track for track in tracks if track.is_seen):
                 fixes = self._fixes.setdefault(track, deque(maxlen=FIXES))
                 if fixes and fix.time - fixes[-1][0].time > SILENCE:
                     fixes.clear()
                 if not fixes or fix.time - fixes[-1][0].time > FIX_PERIOD:
                     fixes.append((fix, np.subtract(fix.point, track.position_at(fix.time))))
-        self.are_in_use |= bool(self._names or self._fixes)
+
+    def are_expected(self, time: float) -> bool:
+        """Whether they will soon speak of a new track. Ids come only while someone is in view."""
+        return time < self._expected_until
 
     def nats(self, track: Track) -> float:
         """The log likelihood ratio of its being the target; 0 while nothing is known of it."""

@@ -72,20 +72,22 @@ class Belief:
             identity.signature.add(best.traits, view.elapsed)
 
     def _needed(self, track: Track, aid: float, settings: IdentitySettings) -> float:
-        """A track that has just come into view must be surer, unless an aid speaks for it."""
-        wait = VERDICT_WAIT if self._aids.are_in_use else TENTATIVE * track.is_person
+        """A track that has just come into view waits for the aids, or else must be surer."""
+        awaits_aids = self._aids.are_expected(track.view.time)
+        wait = VERDICT_WAIT if awaits_aids else TENTATIVE * track.is_person
         wait, age = min(wait, track.since - self.identity.followed), track.view.time - track.since
         if aid > 0 or age >= wait:
             return settings.min_probability
+        if awaits_aids:
+            return math.inf
         least = log_odds(settings.min_probability)
         return probability_of(least + max(log_odds(CERTAIN) - least, 0) * (1 - (age / wait) ** 2))
 
     def _aided(self, tracks: Sequence[Track], hints: Sequence[Hint | Fix]) -> dict[Track, float]:
         """Nats of the tracks of which anything is known. One that is vetoed loses its weight."""
-        identity, aided, self.objection = self.identity, {}, ""
-        if hints or self._aids.are_in_use:
-            self._aids.hear(hints, tracks)
-            aided = {track: self._aids.nats(track) for track in tracks}
+        identity, self.objection = self.identity, ""
+        self._aids.hear(hints, tracks)
+        aided = {track: self._aids.nats(track) for track in tracks}
         for track in (track for track, nats in aided.items() if nats < VETOING):
             identity.reject(track)
             if track is identity.last_followed:

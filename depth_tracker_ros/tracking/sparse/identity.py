@@ -92,8 +92,8 @@ class Identity:
                 course.ratio = ratio
 
     def heed(self, track: Track, ratio: float) -> None:
-        """A detector's box on a track counts for it, once."""
-        if ratio > (before := self._heeded.get(track, 1.0)):
+        """A detector's box on a track counts for it, once. Its ids often pass to a neighbour."""
+        if ratio > (before := self._heeded.get(track, 1.0)) and not self.is_another(track):
             self.scale(track, ratio / before)
             self._heeded[track] = ratio
 

@@ -19,6 +19,7 @@ from .track import Track
 LOOK_PERIOD = float(__import__("os").environ.get("LP", 0.21))  # s that may pass between looks
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
 MOST_CHANGE = 0.08  # of the layer's area, and of the region's side, that needs no new look
+FULLEST = 0.75  # share of the region; a layer that fills more is not the target's alone
 
 
 class Layer:
@@ -38,7 +39,7 @@ class Layer:
         )
         box, depth = _moved(match.box, u - u0, v - v0), match.depth + z - z0
         (area, *middle), (known_area, *known_middle) = self._moments(view, box, depth), self._known
-        if not known_area or abs(area / known_area - 1) > MOST_CHANGE:
+        if not 0 < known_area < FULLEST * CELLS**2 or abs(area / known_area - 1) > MOST_CHANGE:
             return None
         across, down = np.subtract(middle, known_middle).tolist()
         if math.hypot(across, down) > MOST_CHANGE:

@@ -22,7 +22,7 @@ TAIL = 0.01  # share of the surface that may lie beyond each edge
 BULK = 0.4  # share of a person's fullest column that one of their trunk has
 # In heights: how far a person's box may reach beyond the trunk, and its least width.
 ELBOWS, NARROWEST = 0.06, 0.25
-# Share that is kept of a first box's margin, and its limits in sides: inwards and outwards.
+# Share that is kept of a first box's margin, and its limits in sides: into a person, and outwards.
 KEPT, MOST_INSET, MOST_MARGIN = 0.5, 0.1, 0.25
 
 
@@ -84,9 +84,10 @@ class Framing:
         own, given = visible_box(look), given.intersection(look.window.frame.bounds)
         sides = np.maximum([own.w, own.h, own.w, own.h], 1)
         outwards = OUTWARDS * np.subtract(given.edges, own.edges) / sides
-        self._margins = KEPT * outwards.clip(-MOST_INSET, MOST_MARGIN)  # in sides
+        is_person = look.window.size == PERSON
+        self._margins = KEPT * outwards.clip(-MOST_INSET * is_person, MOST_MARGIN)  # in sides
         self._top = 0.0  # m
-        if look.window.size == PERSON and outwards[3] < -MOST_MARGIN / 2:
+        if is_person and outwards[3] < -MOST_MARGIN / 2:
             self._margins[3] = 0
             self._top = (given.edges[3] - own.y) * look.surface / look.window.frame.lens.fy
 

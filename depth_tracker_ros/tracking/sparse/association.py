@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .clutter import Clutter
-from .detection import PLACING_ERROR, Detection
+from .detection import PLACING_ERROR, SURELY_THERE, Detection
 from .perceptron import MOST_LOG_ODDS, log_time, perceptron, squashed
 from .track import Track
 
 GATE_SCALES, GATE_SPEED = 1.5, 4.0  # a pair is weighed within so many scales, and m/s unseen
-SURELY_THERE = 4.0  # log odds of a track's own look
 
 
 class Pairs(NamedTuple):

@@ -18,6 +18,7 @@ from .window import PERSON, Size, Window
 # Scales: of a whole thing, and more for one that is covered.
 PLACING_ERROR, COVERED_ERROR = 0.05, 0.2
 FLOOR_ERROR, FLOOR_MEMORY = 0.005, 2.0  # rad when just fitted, and s in which that doubles
+SURELY_THERE = 4.0  # log odds of a look
 SAME_THING = 0.5  # share of the smaller of two masks that lies in the other
 
 
@@ -36,7 +37,10 @@ class Detection:
         self.point = view.point(self.place)
         self.scale = look.window.scale
         self.looks = {source: look} if source else {}  # of each track that has found it
-        self.log_odds = look.log_odds
+
+    @property
+    def log_odds(self) -> float:
+        return self.look.log_odds
 
     def centred(self, size: Size) -> tuple[Window, np.ndarray]:
         """A window that has it in the middle, and its mask there."""
@@ -64,6 +68,7 @@ class Detection:
             usual, unit = TRAITS["stature"]
             values[1] += (top - usual) / unit
             variances[1] += (tilt * look.surface / unit) ** 2
+        variances *= 1 + math.exp(SURELY_THERE - look.person)  # they assume that the mask is right
         worn = (1 + np.tanh(np.divide(look.worn, 2))) / 2
         return np.append(values, worn), np.append(variances, np.full(len(worn), variances[0]))
 

@@ -30,6 +30,7 @@ SCENERY_MEMORY = 1.5  # s for which a place that held nothing is passed over, if
 PEOPLE_PERIOD, THINGS_PERIOD, URGENT_PERIOD = 0.19, 0.45, 0.09  # s between searches
 CLEAR = 1.0  # scales in depth from a target, beyond which a bystander is clear of it
 LEAST_LOG_ODDS = -3.0  # below which a look has found nothing
+PLAINLY_A_PERSON, MEMORY_WORTH = 6.0, 2.5  # log odds, and the most that a memory adds to them
 OFF_CENTRE = 0.5  # scales from where it was expected
 LIKELY = 0.3  # score of a proposed person that is worth a look while nobody is missing
 MOST_LOOKS = 3  # in one search
@@ -125,7 +126,10 @@ class Measurement:
             is_due = track in suspects or view.time - track.looked >= period
             if is_due or any(_are_close(window, other) for other in watched):
                 track.looked = view.time
-                yield from self._follow(view, window, track)
+                for found in self._follow(view, window, track):
+                    if track in suspects and track.is_person and found.log_odds < PLAINLY_A_PERSON:
+                        self._doubt_memory(found)
+                    yield found
 
     def _follow(self, view: View, window: Window, track: Track) -> Iterator[Detection]:
         """What is found at the window's rim may be cut by it, and gets a second look."""
@@ -135,6 +139,12 @@ class Measurement:
                 centred = Window(view.frame, first.place, track.size)
                 again = self._look(view, centred, track.planes, track.memory, track)
             yield next(iter(again), first)
+
+    def _doubt_memory(self, found: Detection) -> None:
+        """A memory can talk the network into seeing a person in a chair, so it is asked without."""
+        look = found.look
+        most = Look(self._fitted.look, look.window, NOTHING).person + MEMORY_WORTH
+        look.same, look.person = min(look.same, most), min(look.person, most)
 
     def search(
         self,

@@ -26,7 +26,8 @@ FIRST_SPEED = 0.8  # m/s: the standard deviation of a velocity that has not been
 RISE_AND_FALL = 0.2  # share of a person's process noise that is vertical
 COASTING = 0.42  # s for which a track that is missed is still looked for where it should be
 FALSE_ALARM_LIFE = 0.1  # s
-SIZE_MEMORY = 0.7  # s
+SIZE_MEMORY = 0.7, 5.0  # s: of a new track, and of an old one
+SWOLLEN = 1.2  # times its usual width or height, from which a thing may be joined to another
 SIGNATURE_MEMORY = 0.4, 1.6  # s, of a thing and of a person, who takes longer to know
 CLEAR = 0.9  # share that shows in a view to know a thing by
 LESSON_PERIOD = 0.19  # s between the views that the sparse model is given
@@ -138,7 +139,8 @@ class Track:
             self.since = self.view.time
         self.filter.update(found.point, found.variance)
         if not self.is_person:
-            rate = -math.expm1(-self.view.elapsed / SIZE_MEMORY) * found.look.shown**4
+            memory = min(max(self.view.time - self.born, SIZE_MEMORY[0]), SIZE_MEMORY[1])
+            rate = -math.expm1(-self.view.elapsed / memory) * found.look.shown**4
             (w, h), (new_w, new_h) = self.size, found.size
             self.size = w + rate * (new_w - w), h + rate * (new_h - h)
         self._keep(found)
@@ -157,7 +159,10 @@ class Track:
         """Equation 4: all of a clear view, the uncovered part of a partial one, or nothing."""
         if self.patch.eta > settings.occlusion.lost:
             return
-        self._last_view, self._is_learned = self.patch.planes, True
+        self._is_learned = True
+        if not self.is_person and np.divide(self.found.size, self.size).max() > SWOLLEN:
+            return
+        self._last_view = self.patch.planes
         if self.view.time - self._learned >= LESSON_PERIOD:
             self.memory.learn(self.patch)
             self._learned = self.view.time

@@ -33,6 +33,7 @@ STEPS, MISLABELLED = 300, 0.002  # of a small fit, and the share of its cases th
 ROUND_SHARES = 0.1, 0.3, 0.6  # of the frames; each round runs on the odds of those before
 HIDDEN, WEIGHT_DECAY, EPOCHS, BATCH = 24, 0.05, 25, 256
 MOST_TRACKS, MOST_DETECTIONS = 20, 12
+MEMBERS = 4  # fits of each perceptron
 FEWEST_CASES = 50  # to fit a perceptron to
 USUAL_CLUTTER = 0.08  # in a square or cubic scale
 LEAST_SPREAD = 0.01  # of a trait, in its unit squared
@@ -82,7 +83,7 @@ def fit_personhood(cases: list[tuple]) -> dict[str, Tensor]:
 
 def fit_starts(cases: list[tuple]) -> dict[str, Tensor]:
     """Logistic regression, from the guess that the look's own log odds are right."""
-    guess = {"slopes": [1, 0, 0, 0, 0], "offset": 0}
+    guess = {"slopes": [1, 0, 0, 0, 0, 0], "offset": 0}
     features = torch.tensor([row for row, _ in cases], dtype=torch.float64)
     is_true = torch.tensor([is_true for _, is_true in cases], dtype=torch.float64)
 
@@ -123,6 +124,15 @@ def fit_emergence(cases: list[tuple]) -> dict[str, Tensor]:
         fitted = _unstandardised(fitted, mean, spread)
     linear = fitted["linear"] + torch.eye(emergence.FEATURES)[0]
     return fitted | {"linear": linear, "bias": fitted["bias"] + bias}
+
+
+def _averaged(fit: Callable[[list], dict[str, Tensor]], cases: list) -> dict[str, Tensor]:
+    """One perceptron that is the mean of several. Each alone is erratic where it had no cases."""
+    members = [fit(cases) for _ in range(MEMBERS)]
+    each = {name: [member[name] for member in members] for name in members[0]}
+    joined = {name: torch.cat(each[name], -1) for name in ("hidden", "offset", "output")}
+    means = {name: sum(each[name]) / MEMBERS for name in ("linear", "bias")}
+    return joined | means | {"output": joined["output"] / MEMBERS}
 
 
 def _perceptron(inputs: int, hidden: int) -> dict[str, Tensor]:
@@ -249,18 +259,19 @@ def _record(
 def fit_all(records: list[Record]) -> bytes:
     groups = {
         "person": fit_people([pair for record in records for pair in record.people]),
-        "thing": fit_things([case for record in records for case in record.things]),
+        "thing": _averaged(fit_things, [case for record in records for case in record.things]),
     }
     for name, is_person in ("person_emergence", True), ("thing_emergence", False):
-        groups[name] = fit_emergence(
-            [row for r in records for kind, *row in r.emergences if kind == is_person]
+        groups[name] = _averaged(
+            fit_emergence,
+            [row for r in records for kind, *row in r.emergences if kind == is_person],
         )
     groups["personhood"] = fit_personhood([case for r in records for case in r.qualities])
     for kind in BANDS:
         groups[f"{kind}_start"] = fit_starts([case for r in records for case in r.starts[kind]])
     if records:
-        groups["pair"] = fit_pairs(
-            [weighing for record in records for weighing in record.weighings]
+        groups["pair"] = _averaged(
+            fit_pairs, [weighing for record in records for weighing in record.weighings]
         )
     rounded = {
         kind: {

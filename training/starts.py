@@ -28,9 +28,11 @@ def record_starts(
             film = CloseUp(rng, people, rng.choice(["cab", ""]))
         else:
             (film := Crowd(rng, people, is_brief=True)).thin_to(rng.integers(MOST_PEOPLE) + 1)
+        seated = [w.subject for w in getattr(film, "walkers", ()) if w.bearing.pastime == "sit"]
         for shot in film.shots([0.3, 1.0]):
             view = View(shot.frame, Odometry(shot.frame))
             for found, features in candidates(models, view, kind, BANDS[kind], []):
                 seen = label_of(found, film, shot).seen
-                cases[kind].append((features, bool(seen and seen.kind == kind)))
+                if seen not in seated:  # who are neither sought nor a mistake
+                    cases[kind].append((features, bool(seen and seen.kind == kind)))
     return cases

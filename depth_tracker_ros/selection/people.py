@@ -18,13 +18,13 @@ from ..tracking.sparse.memory import NOTHING
 from ..tracking.sparse.outline import top_part, visible_box
 from ..tracking.sparse.proposals import best_apart, survey
 from ..tracking.sparse.upright import Upright
-from ..tracking.sparse.window import HEAD, PERSON, Place, Window
+from ..tracking.sparse.window import HEAD, MASK_CELLS, PERSON, Place, Window
 from ..tracking.view import View
 
 MOST_LOOKS = 6  # in one frame
 AGREEING, SURE = 3, log_odds(0.95)  # looks in a row, and their mean log odds
 UNCOVERED = 0.7  # share of it that must show
-SHORTEST = 6.0  # dm below the usual stature, from which all are alike
+GROWN = 1.45, 2.05  # m of stature
 SPEED = 2.0  # m/s at which a sighting may move from the last
 
 
@@ -83,9 +83,16 @@ def candidates(
         if look and not any(map((found := Detection(view, look)).is_same_thing, kept)):
             kept.append(found)
             peak = heat[(places == place).all(axis=1)].item()
-            stature = found.traits[0][1] if kind == "person" else 0.0
-            shortness = min(max(-stature, 0), SHORTEST)
-            yield found, [getattr(look, kind), peak, look.crispness, look.shown, shortness]
+            features = [getattr(look, kind), peak, look.crispness, look.shown]
+            yield found, [*features, *_bearing(found)]
+
+
+def _bearing(found: Detection) -> tuple[float, float]:
+    """By how much its top is lower than a grown person's, and whether it is as high as one."""
+    if not found.is_person or found.top is None:
+        return 0.0, 0.0
+    is_cut = visible_box(found.look).y < found.look.window.box.h / MASK_CELLS  # by the image's top
+    return max(GROWN[0] - found.top, 0) * (not is_cut), float(GROWN[0] < found.top < GROWN[1])
 
 
 def _look_twice(models: fitted.Fitted, window: Window, kind: str) -> Look | None:

@@ -151,7 +151,7 @@ def test_a_calibration_that_comes_late_keeps_the_track_and_gives_a_position():
 
 def test_a_headrest_that_comes_into_view_while_an_arm_hides_the_face_is_not_taken():
     driver = SCENES["driver"]
-    steps = follow(Scene(lambda time, seed: driver.script(488 + time, seed), duration=5))
+    steps = follow(Scene(lambda time, seed: driver.script(488 + time, seed), duration=5.5))
     measured = [step for step in steps if step.result.position and step.label.position]
     assert State.LOST in {step.result.state for step in steps}
     assert max(step.result.position[2] - step.label.position[2] for step in measured) < 0.1

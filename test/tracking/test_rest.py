@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from depth_tracker_ros import Box, State, Tracker
 from depth_tracker_ros.sources.scenes import Block, Odometry, person
+from depth_tracker_ros.tracking.sparse.rest import Rest
+from support import wall
 from support.stage import follow, share_on_target, stage, walk, wrong_times
+from support.views import detection_on, view_of
 
 WAIT, SPEED = 3.0, 0.8  # s and m/s
 
@@ -44,8 +46,8 @@ def test_it_may_set_off_while_someone_hides_it(degrees):
     assert share_on_target(steps, since=WAIT + 1) == 1
 
 
-def test_a_box_on_the_floor_has_no_surface_to_watch():
-    frames = iter(stage(0.3, target=setting_off("pallet", 0)))
-    tracker = Tracker()
-    tracker.start(next(frames), Box(20, 152, 72, 36))
-    assert {tracker.update(frame).state for frame in frames} == {State.LOST}
+def test_a_sighting_with_no_sure_cell_has_no_surface_to_watch():
+    found = detection_on(view_of(wall.image()))
+    assert Rest(found).holds(found)
+    found.look.mask /= 2
+    assert not Rest(found).holds(found)

@@ -20,6 +20,10 @@ CERTAIN = 0.98  # probability from which a track is learned from, and waits for 
 UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 8.0, 2.0, -4.0
 # Seconds that a track waits in view: for a person's stature to show, and for an aid to speak.
 TENTATIVE, VERDICT_WAIT = 0.25, 1.0
+RETAKE, LONG_ABSENCE = (
+    float(__import__("os").environ.get("RT", 1.4)),
+    1.0,
+)  # nats more to take a target back than to keep it, after so many s
 PLAINLY_ANOTHER = -2.0  # nats of a signature
 UNLIKE = "the one who holds a hand up is of another stature or build"
 VETOED = "the one who was followed is another, by the detector's id or the tag"
@@ -72,16 +76,16 @@ class Belief:
             identity.signature.add(best.traits, view.elapsed)
 
     def _needed(self, track: Track, aid: float, settings: IdentitySettings) -> float:
-        """A track that has just come into view waits for the aids, or else must be surer."""
-        awaits_aids = self._aids.are_expected(track.view.time)
-        wait = VERDICT_WAIT if awaits_aids else TENTATIVE * track.is_person
-        wait, age = min(wait, track.since - self.identity.followed), track.view.time - track.since
-        if aid > 0 or age >= wait:
+        """A track that came into view during a loss must be surer, and at first surer still."""
+        absence, age = track.since - self.identity.followed, track.view.time - track.since
+        if aid > CONFIRMING or absence <= 0:
             return settings.min_probability
-        if awaits_aids:
+        if self._aids.are_expected(track.view.time) and age < min(VERDICT_WAIT, absence):
             return math.inf
-        least = log_odds(settings.min_probability)
-        return probability_of(least + max(log_odds(CERTAIN) - least, 0) * (1 - (age / wait) ** 2))
+        nats = log_odds(settings.min_probability) + RETAKE * min(absence / LONG_ABSENCE, 1)
+        if age < (wait := min(TENTATIVE * track.is_person, absence)):
+            nats += max(log_odds(CERTAIN) - nats, 0) * (1 - (age / wait) ** 2)
+        return probability_of(nats)
 
     def _aided(self, tracks: Sequence[Track], hints: Sequence[Hint | Fix]) -> dict[Track, float]:
         """Nats of the tracks of which anything is known. One that is vetoed loses its weight."""

@@ -55,15 +55,22 @@ class Detection:
         return self.view.world_variance([error**2, error**2, in_depth**2])
 
     @cached_property
+    def top(self) -> float | None:
+        """Metres over the floor, if that has been found."""
+        look, view = self.look, self.view
+        if view.ground is None:
+            return None
+        return top_of(look.window, look.depth, look.mask, look.surface, view.ground @ view.pose)
+
+    @cached_property
     def traits(self) -> tuple[np.ndarray, np.ndarray]:
         """What stays the same about a person, and the variance of each."""
         look, view = self.look, self.view
         values, variances = look.traits.astype(float), np.square(look.trait_errors, dtype=float)
         # The network's stature is rough. The crown's height over the floor, with its stoop, is not.
-        if view.ground is None:
+        if (top := self.top) is None:
             variances[1] = math.inf
         else:
-            top = top_of(look.window, look.depth, look.mask, look.surface, view.ground @ view.pose)
             tilt = FLOOR_ERROR * (1 + view.floor_age / FLOOR_MEMORY)
             usual, unit = TRAITS["stature"]
             values[1] += (top - usual) / unit

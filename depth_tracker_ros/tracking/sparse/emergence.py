@@ -22,6 +22,7 @@ from .track import Track
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
 FEATURES, LEAST_DENSITY = 16, 1e-5
+LEAST_CLUTTER = 1e-3  # strangers in a square or cubic scale, however few the fit expects
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -54,7 +55,8 @@ class Emergence:
         ]
         self.features = np.array(rows, np.float32).reshape(-1, FEATURES)
         # The likelihood of this track if it is each source, over that if it is a stranger.
-        self.ratios = np.exp(perceptron(self.features, fitted))
+        most = self.features[:, 0] - math.log(LEAST_CLUTTER)
+        self.ratios = np.exp(np.minimum(perceptron(self.features, fitted), most))
 
     def course_ratio(self, shares: np.ndarray) -> float:
         """The same for its velocity, if it is one of the sources with these probabilities."""

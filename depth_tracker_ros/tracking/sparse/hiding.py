@@ -50,7 +50,7 @@ class HidingPlaces:
         doubt = np.minimum(np.sqrt(v_variance), self._speeds[:, None] + math.hypot(*v))
         self._velocities = v @ self._level + self._noise() * doubt
         self.weights = np.full(PARTICLES, 1 / PARTICLES)
-        self._unnoticed = 1.0
+        self._unnoticed, self._unforeseen_speed = 1.0, UNFORESEEN_SPEED + speed * (not is_person)
 
     @property
     def survival(self) -> float:
@@ -68,7 +68,7 @@ class HidingPlaces:
         points = np.vstack([self.points, self._start])
         weights = np.append((1 - UNFORESEEN) * self._unnoticed * self.weights, UNFORESEEN)
         widths = BLUR * (1 + np.linalg.norm(points - self._start, axis=1) / self._scale)
-        widths[-1] = 1 + UNFORESEEN_SPEED * (found.view.time - self._since) / self._scale
+        widths[-1] = 1 + self._unforeseen_speed * (found.view.time - self._since) / self._scale
         offsets = (found.point - points) @ self._level / self._scale
         volumes = (math.sqrt(math.tau) * widths) ** (2 if self._is_person else 3)
         kernels = weights / volumes * np.exp(np.square(offsets).sum(axis=1) / (-2 * widths**2))

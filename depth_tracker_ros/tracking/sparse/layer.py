@@ -4,22 +4,39 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from typing import NamedTuple
 
 import cv2
-import numpy as np
 
 from ...core.box import Box
 from ...core.result import Occlusion
+from ..cells import FRAME_EDGE
 from ..protocol import Match
 from ..surface import layer_radius
 from ..view import View
 from .track import Track
 
-LOOK_PERIOD = float(__import__("os").environ.get("LP", 0.21))  # s that may pass between looks
+LOOK_PERIOD = 0.21  # s that may pass between looks
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
 MOST_CHANGE = 0.08  # of the layer's area, and of the region's side, that needs no new look
 FULLEST = 0.75  # share of the region; a layer that fills more is not the target's alone
+
+
+class _Moments(NamedTuple):
+    """In cells: the layer's area and centroid, and the area of what is nearer."""
+
+    area: float
+    column: float
+    row: float
+    cover: float
+
+    def is_like(self, known: _Moments) -> bool:
+        moved = math.hypot(self.column - known.column, self.row - known.row) / CELLS
+        return (
+            0 < known.area < FULLEST * CELLS**2
+            and max(abs(self.area / known.area - 1), moved) <= MOST_CHANGE
+            and self.cover - known.cover <= MOST_CHANGE * known.area
+        )
 
 
 class Layer:
@@ -28,6 +45,7 @@ class Layer:
     def __init__(self, view: View, match: Match, track: Track) -> None:
         self._view, self._match, self._track = view, match, track
         self._radius = layer_radius(track.scale, match.depth)
+        self._known = self._moments(view, match.box, match.depth)
 
     def follow(self, view: View) -> Match | None:
         """The match, moved as predicted and by one step of mean shift; None if a look is due."""
@@ -37,29 +55,25 @@ class Layer:
         (u0, v0, z0), (u, v, z) = (
             at.place(track.position_at(at.time).tolist()) for at in (self._view, view)
         )
-        box, depth = _moved(match.box, u - u0, v - v0), match.depth + z - z0
-        (area, *middle), (known_area, *known_middle) = self._moments(view, box, depth), self._known
-        if not 0 < known_area < FULLEST * CELLS**2 or abs(area / known_area - 1) > MOST_CHANGE:
+        # In whole cells, so that what is still is sampled as before.
+        width, height = (SURROUND * side / CELLS for side in (match.box.w, match.box.h))
+        across, down = round((u - u0) / width), round((v - v0) / height)
+        box, depth = _moved(match.box, across * width, down * height), match.depth + z - z0
+        now, known = self._moments(view, box, depth), self._known
+        if not now.is_like(known):
             return None
-        across, down = np.subtract(middle, known_middle).tolist()
-        if math.hypot(across, down) > MOST_CHANGE:
-            return None
-        shift = u - u0 + across * SURROUND * box.w, v - v0 + down * SURROUND * box.h
+        across, down = across + now.column - known.column, down + now.row - known.row
+        shift = across * width, down * height
         cover = match.occlusion and Occlusion(
             _moved(match.occlusion.box, *shift), match.occlusion.mask
         )
         return replace(match, box=_moved(match.box, *shift), depth=depth, occlusion=cover)
 
-    @cached_property
-    def _known(self) -> tuple[float, float, float]:
-        return self._moments(self._view, self._match.box, self._match.depth)
-
-    def _moments(self, view: View, box: Box, z: float) -> tuple[float, float, float]:
-        """The layer's area in cells, and its centroid in sides of the region."""
-        depth = view.frame.sample(box.scaled(SURROUND), CELLS, CELLS)
-        moments = cv2.moments(cv2.inRange(depth, z - self._radius, z + self._radius), True)
-        area = moments["m00"]
-        return area, moments["m10"] / CELLS / (area or 1), moments["m01"] / CELLS / (area or 1)
+    def _moments(self, view: View, box: Box, z: float) -> _Moments:
+        depth, near = view.frame.sample(box.scaled(SURROUND), CELLS, CELLS), z - self._radius
+        moments = cv2.moments(cv2.inRange(depth, near, z + self._radius), True)
+        area, cover = moments["m00"], cv2.countNonZero(cv2.inRange(depth, FRAME_EDGE, near))
+        return _Moments(area, moments["m10"] / (area or 1), moments["m01"] / (area or 1), cover)
 
 
 def _moved(box: Box, across: float, down: float) -> Box:

@@ -14,7 +14,7 @@ from .network import SCALARS, TRAITS, Network, look_input, setting_of, unfolded
 from .window import CELLS, MASK_CELLS, PERSON, Place, Size, Window, centre_and_size
 
 LEAST_MASK = 2.0  # cells
-CROWN = 0.3  # of the mask, from which a cell may hold the top of a head
+FAINT, CROWN = 0.15, 0.3  # of the mask, from which a cell counts, and may hold the top of a head
 BODY_DEPTH = 0.5  # scales from a thing's middle, beyond which a reading is not on it
 
 
@@ -24,10 +24,8 @@ class Look:
         codes, setting = window.encode(self.depth), np.array([setting_of(window)], np.float32)
         masks, scalars = network(look_input(codes[None], memory[None], setting))
         # The share of each cell in which the thing shows, and that it would fill with nothing
-        # in front. Faint cells are the network's doubt, and would drag the centre.
-        self.mask, self.whole = (
-            cv2.threshold(m, 0.15, 0, cv2.THRESH_TOZERO)[1] for m in unfolded(masks)
-        )
+        # in front.
+        self.mask, self.whole = _one_body(unfolded(masks))
         # Log odds: that it is the remembered thing, a person, a head, and wearing each of `WORN`.
         # Then the scales from its surface to its middle.
         named, traits = np.split(scalars.ravel(), [len(SCALARS)])
@@ -80,6 +78,15 @@ class Look:
             in_image = (self.depth[::2] != np.float32(FRAME_EDGE)).any(axis=1)
             whole = max(float(self.whole[in_image].sum()), whole / 4)
         return min(float(self.mask.sum()) / max(whole, 1), 1)
+
+
+def _one_body(masks: np.ndarray) -> np.ndarray:
+    """Less faint cells, and any piece of a neighbour. They would drag the centre."""
+    masks = masks * (masks > FAINT)
+    count, pieces = cv2.connectedComponents(masks.any(axis=0).view(np.uint8))
+    if count > 2:
+        masks *= pieces == np.bincount(pieces.ravel(), masks.sum(axis=0).ravel()).argmax()
+    return masks
 
 
 def surface_of(depth: np.ndarray, mask: np.ndarray) -> float:

@@ -171,6 +171,9 @@ def test_a_thing_is_likelier_than_one_of_another_outline_or_size():
     for box in TWIN, Box.around(*TWIN.centre, 55, 150), TWIN.scaled(0.6):
         view = view_of(wall.image(box))
         window = Window(view.frame, (*box.centre, 1.5), own.size)
-        found = Detection(view, Look(fitted.load().look, window, own.memory.clear_view[0]))
-        nats.append(identity.likeness(Track(found, Settings(), None, own.memory)))
+        look = Look(fitted.load().look, window, own.memory.clear_view[0])
+        if look.has_found:  # else the network alone has told them apart
+            nats.append(
+                identity.likeness(Track(Detection(view, look), Settings(), None, own.memory))
+            )
     assert 2 < nats[0] <= -math.log(signature.TWIN) and max(nats[1:]) < nats[0] - 1

@@ -103,7 +103,7 @@ class Crowd(Film):
             walker.join(others[rng.integers(len(others)) * (rng.random() < 0.5)])
             if not is_brief and walker.companion:
                 walker.at = self._draw_place(walker.companion.at, is_brief=True).copy()
-        elif rng.random() < 0.35 or not (is_brief or others):
+        elif rng.random() < 0.5 or not (is_brief or others):
             walker.pause(log_uniform(rng, 0.5, 6), math.atan2(*(self._at - walker.at)[::-1]))
             walker.move(np.zeros(2), 1.0)
         else:

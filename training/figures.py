@@ -74,7 +74,7 @@ class People:
             self.shapes = shapes[(shapes % HELD_BACK == HELD_BACK - 1) == is_held_back]
 
     def cast(self, rng: Generator, count: int, is_close: bool = False) -> list[Figure]:
-        if not self.has_bodies or rng.random() < 0.15:
+        if not self.has_bodies or rng.random() < 0.25:
             return [Mannequin(rng) for _ in range(count)]
         weights = np.where(self.shapes < FIRST_CHILD, 1, 0.5)
         shapes = rng.choice(self.shapes, count, p=weights / weights.sum())

@@ -16,6 +16,7 @@ import numpy as np
 
 from depth_tracker_ros import Box, Settings
 from depth_tracker_ros.tracking.sparse import memory, network
+from depth_tracker_ros.tracking.sparse.detection import SURELY_THERE
 from depth_tracker_ros.tracking.sparse.look import Look, surface_of, top_of
 from depth_tracker_ros.tracking.sparse.memory import Memory
 from depth_tracker_ros.tracking.sparse.network import SCALARS, SURVEY_CELLS, TRAITS, Network
@@ -284,13 +285,21 @@ class Cutter:
         return self._off(truth.place, size, 0.04)
 
     def _search_as_proposed(self, kind: str, guide: Guide) -> None:
-        """Where the survey points. What it wrongly takes for a person is followed for one."""
+        """Where the survey points. Whom it doubts in plain view is shown once more.
+
+        What it wrongly takes for a person is followed for one.
+        """
         frame, size, rng = self._shot.frame, SIZES[kind], self._rng
         for place in islice(best_apart(frame, *survey(guide.survey, frame, kind), size, []), 6):
             window, truth = Window(frame, place, size), self._owner_at(kind, place)
             if not truth or rng.random() < 0.25:
                 self._add(window, memory.NOTHING, truth)
-            if truth or not (look := Look(guide.look, window, memory.NOTHING)).has_found:
+            look = Look(guide.look, window, memory.NOTHING)
+            if truth and truth.shown > 0.7 and getattr(look, kind) < SURELY_THERE:
+                self._add(
+                    Window(frame, self._off(truth.place, size, 0.04), size), memory.NOTHING, truth
+                )
+            if truth or not look.has_found:
                 continue
             centred = Window(frame, look.extent[0], size)
             if getattr(look, kind) > -2 and not self._nearest(kind, centred.place):

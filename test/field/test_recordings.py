@@ -47,6 +47,8 @@ def test_ten_thousand_frames_among_passers_by(real_data):
     followed, on_another = [], []
     for count, sample in enumerate(islice(forth_and_back(samples), 10_000)):
         result = tracker.update(sample.frame)
+        if result.awaits_confirmation and sample.number == samples[0].number:
+            result = tracker.start(sample.frame, truth(sample))  # as its operator would
         if truth(sample):
             followed.append(bool(result.box) and result.box.iou(truth(sample)) >= WRONG_IOU)
             if result.box and not followed[-1]:

@@ -59,7 +59,7 @@ def person_in_the_crowd(folder, first, has_pose=True):
     later = (frame if has_pose else replace(frame, pose=None, up=None) for frame in frames[first:])
     clear = [i for i in people if i >= first and in_the_clear(frames[i], people[i], PERSON)]
     if not (start := first_start(later, PERSON)):
-        return ("missed", None) if clear else None
+        return ("missed", None) if len(clear) > 1 else None  # a start takes several looks
     index = first + start.index
     around = [boxes for i, boxes in people.items() if abs(i - index) < LABELLED]
     is_right = any(start.box.iou(box) > ON_IT for boxes in around for box in boxes.values())

@@ -48,6 +48,6 @@ def test_it_may_set_off_while_someone_hides_it(degrees):
 
 def test_a_sighting_with_no_sure_cell_has_no_surface_to_watch():
     found = detection_on(view_of(wall.image()))
-    assert Rest(found).holds(found)
+    assert Rest(found).holds(found.view, 1.5)
     found.look.mask /= 2
-    assert not Rest(found).holds(found)
+    assert not Rest(found).holds(found.view, 1.5)

@@ -30,7 +30,8 @@ def pairs_in_gate(
 ) -> Pairs:
     indices, rows, arrivals = [], [], clutter.log_rates[0]
     for i, track in enumerate(tracks):
-        reach = GATE_SCALES * track.scale + GATE_SPEED * track.unseen * track.was_looked_for
+        travel = GATE_SPEED * min(track.unseen, track.view.time - track.held) * track.was_looked_for
+        reach = GATE_SCALES * track.scale + travel
         expected = track.filter.position
         best = max(
             (d.looks[track].same for d in detections if track in d.looks), default=-MOST_LOG_ODDS
@@ -38,10 +39,7 @@ def pairs_in_gate(
         # A miss is suspect if the place where it should be is seen to be empty.
         sight = track.sight() if track.was_looked_for and best < SURELY_THERE else (0, 0)
         for j, found in enumerate(detections):
-            is_near = (
-                found.is_person == track.is_person and math.dist(found.point, expected) < reach
-            )
-            if is_near or track in found.looks:
+            if found.is_person == track.is_person and math.dist(found.point, expected) < reach:
                 indices.append((i, j))
                 rows.append([*_features(track, found, best), *sight, arrivals])
     existence = np.array([track.existence for track in tracks])

@@ -62,6 +62,7 @@ class Layer:
         now, known = self._moments(view, box, depth), self._known
         if not now.is_like(known):
             return None
+        track.held = view.time
         shift = (across + now.column - known.column) * width, (down + now.row - known.row) * height
         cover = match.occlusion and Occlusion(
             _moved(match.occlusion.box, *shift), match.occlusion.mask

@@ -15,10 +15,10 @@ from .window import MASK_CELLS, PERSON
 
 SAMPLES = 128  # along a box's longer side, at most
 # What a reading adds to the mask: one at the thing's depth, and one at another.
-ON_LAYER, OFF_LAYER = 0.4, -0.4
+ON_LAYER, OFF_LAYER = 0.45, -0.4
 LAYER_MARGIN = 0.1, 0.4  # scales: of a thing, and of a person, whose limbs swing
 CORE = 0.95  # of the mask, where a reading is surely on the thing
-TAIL = 0.01  # share of the surface that may lie beyond each edge
+TAILS = 0.03, 0.01  # share that may lie beyond each edge: of a thing, such as a hand; of a person
 BULK = 0.4  # share of a person's fullest column that one of their trunk has
 # In heights: how far a person's box may reach beyond the trunk, and its least width.
 ELBOWS, NARROWEST = 0.06, 0.25
@@ -45,12 +45,15 @@ def visible_box(look: Look, within: Box | None = None) -> Box:
     )
     inner = np.sort(depth[(mask > CORE) & (depth > 0)][::4])
     near, far = inner[[len(inner) // 32, -1 - len(inner) // 32]] if len(inner) else (z, z)
-    margin = LAYER_MARGIN[window.size == PERSON] * window.scale + noise_at(z)
+    is_person = window.size == PERSON
+    margin = LAYER_MARGIN[is_person] * window.scale + noise_at(z)
     is_level = (depth > near - margin) & (depth < far + margin)
     is_own = mask + np.where(is_level, ON_LAYER, OFF_LAYER * (depth > 0)) > 1 / 2
     across, down = profiles(is_own.view(np.uint8))
-    (first, last), (upper, lower) = trimmed_span(across, TAIL), trimmed_span(down, TAIL)
-    if window.size == PERSON:
+    (first, last), (upper, lower) = (
+        trimmed_span(part, TAILS[is_person]) for part in (across, down)
+    )
+    if is_person:
         first, last = _without_limbs(across, (first, last), lower - upper, look.shown)
     return Box(
         left + first * step, top + upper * step, (last - first) * step, (lower - upper) * step

@@ -20,6 +20,7 @@ from .track import Track
 SUSPECT = 0.01  # probability of being a target, from which a track matters
 SURE = 0.9  # probability of an association, from which a person's memory learns
 NEWCOMER_SHOWS = 0.55, 0.35  # share of a thing, and of a person, that must show to get a track
+LONGEST_GAP = 2.5  # s between frames for which the odds of pairs are fitted; after it all are lost
 FORGET_AFTER, MOST_LOST = 8.0, 8  # s after which a lost bystander is forgotten; how many are kept
 
 
@@ -58,6 +59,10 @@ class Population:
         self.clutter.advance(view.elapsed, max(len(self.tracks) - len(self.identities), 0))
         for track in self.tracks + self.lost:
             track.predict(view)
+        if view.elapsed > LONGEST_GAP:
+            for track in self.tracks:
+                track.miss(1.0)
+            self.tracks, self.lost = [], self.lost + self.tracks
 
     def update(
         self,

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..cells import FRAME_EDGE
 from ..surface import layer_radius
+from ..view import View
 from .detection import Detection
 
 SAMPLES = 100  # most points of its first surface that are watched
@@ -29,15 +30,14 @@ class Rest:
         )
         self._surface = first.view.points(places[:: len(places) // SAMPLES + 1])
 
-    def holds(self, found: Detection) -> bool:
+    def holds(self, view: View, depth: float) -> bool:
+        """The target shows in this view, at this depth."""
         if not len(self._surface):
             return False
-        u, v, z = found.view.places(self._surface).T[:, None].astype(np.float32)
-        behind = (found.view.frame.sample_at(u - 0.5, v - 0.5, FRAME_EDGE) - z) / (self._radius / 2)
+        u, v, z = view.places(self._surface).T[:, None].astype(np.float32)
+        behind = (view.frame.sample_at(u - 0.5, v - 0.5, FRAME_EDGE) - z) / (self._radius / 2)
         uncovered, through = np.count_nonzero(behind > -1), np.count_nonzero(behind > 1)
         if through > VACATED * uncovered:
             self._surface = self._surface[:0]
         # What comes straight on hides its own spot.
-        return bool(
-            through < STILL * uncovered and found.look.surface > z.mean() - self._radius / 2
-        )
+        return bool(through < STILL * uncovered and depth > z.mean() - self._radius / 2)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ...core.box import Box
 from ...core.result import Occlusion, State
 from ...core.settings import Settings
 from ..protocol import Match, Outcome
+from ..view import View
 from .absence import UNSURE, SteadyReason, absence, how_to_confirm
 from .belief import CERTAIN, Belief
 from .layer import Layer
@@ -28,11 +30,18 @@ class Target:
         self.identity = self.belief.identity
         self._framing, self._rest = Framing(track.found.look, box), Rest(track.found)
         self._reason = SteadyReason()
-        self.layer: Layer | None = None  # while it is in no doubt
+        self._layer: Layer | None = None  # while it is in no doubt
 
-    def report(self, upright: Upright, settings: Settings) -> Outcome:
+    def follow_layer(self, view: View) -> Outcome | None:
+        """None if the network must look."""
+        if match := self._layer and self._layer.follow(view):
+            is_still = self._rest.holds(view, match.depth)
+            return Outcome(State.TRACKING, replace(match, is_still=is_still))
+        return None
+
+    def report(self, upright: Upright, others: Sequence[Track], settings: Settings) -> Outcome:
         view, belief, limits = upright.view, self.belief, settings.occlusion
-        self.layer = None
+        self._layer = None
         if track := belief.track:
             if not track.is_person:  # a look-alike must not teach the memory that they share
                 track.learn(settings)
@@ -40,8 +49,12 @@ class Target:
             if eta <= limits.lost and box.intersection(view.frame.bounds).area:
                 state = State.TRACKING if eta < limits.partial else State.PARTLY_OCCLUDED
                 match = self._match(upright, track, box)
-                if state is State.TRACKING and belief.confidence > CERTAIN:
-                    self.layer = Layer(upright.given_view, match, track)
+                if (
+                    state is State.TRACKING
+                    and belief.confidence > CERTAIN
+                    and track.is_apart(others)
+                ):
+                    self._layer = Layer(upright.given_view, match, track)
                 return Outcome(state, match, self._reason("", 0))
 
         confidence = 0.0 if track else belief.confidence
@@ -65,5 +78,5 @@ class Target:
             patch.eta,
             upright.given_occlusion(Occlusion(patch.box, patch.covered)),
             upright.given_vector(to_whole.tolist()),
-            is_still=self._rest.holds(found),
+            is_still=self._rest.holds(view, found.look.surface),
         )

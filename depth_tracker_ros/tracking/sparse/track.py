@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +30,7 @@ FALSE_ALARM_LIFE = 0.1  # s
 SIZE_MEMORY = 0.7, 5.0  # s: of a new track, and of an old one
 SWOLLEN = 1.2  # times its usual width or height, from which a thing may be joined to another
 SIGNATURE_MEMORY = 0.4, 1.6  # s, of a thing and of a person, who takes longer to know
+ELBOW_ROOM = 0.9  # scales
 CLEAR = 0.9  # share that shows in a view to know a thing by
 LESSON_PERIOD = 0.19  # s between the views that the sparse model is given
 PEOPLE = "people"  # a family
@@ -52,6 +54,7 @@ class Track:
         Q = self.view.by_axis(noise, noise * (RISE_AND_FALL if self.is_person else 1))
         self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
         self.born = self.looked = self._learned = self.view.time
+        self.held = self.born  # when its layer last showed, between looks
         self.since = self.born  # when it came into view, after any gap in the frames
         self.is_lost, self._rng = False, rng
         self.memory = shared or Memory(*found.centred(self.size), settings.sparse)
@@ -125,6 +128,10 @@ class Track:
 
     def is_near(self, found: Detection) -> bool:
         return math.dist(found.point, self.filter.position) < min(self.scale, found.scale) / 3
+
+    def is_apart(self, tracks: Iterable[Track]) -> bool:
+        own, reach = self.filter.position, ELBOW_ROOM * self.scale
+        return all(math.dist(own, t.filter.position) > reach for t in tracks if t is not self)
 
     def predict(self, view: View) -> None:
         if view.restarts != self.view.restarts:

@@ -8,7 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from ...core.box import Box
-from ...core.result import State
 from ...core.settings import Settings
 from ..protocol import Fix, Hint, Outcome
 from ..solver import marginals
@@ -51,11 +50,9 @@ class SparseTracker:
 
     def step(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
         """The network looks for each target five times a second, and whenever there is doubt."""
-        held = {t: match for t in targets if t.layer and (match := t.layer.follow(view))}
-        due = {target: hints for target, hints in targets.items() if target not in held}
-        outcomes = {target: Outcome(State.TRACKING, match) for target, match in held.items()}
-        if due:
-            outcomes |= self._look(view.after(view.time - self._looked), due, held)
+        outcomes = {target: held for target in targets if (held := target.follow_layer(view))}
+        if due := {target: hints for target, hints in targets.items() if target not in outcomes}:
+            outcomes |= self._look(view.after(view.time - self._looked), due, outcomes.keys())
         return [outcomes[target] for target in targets]
 
     def _look(
@@ -91,7 +88,7 @@ class SparseTracker:
         )
         for target, hints in targets.items():
             target.belief.decide(view, population.tracks, hints, settings.identity)
-        return {target: target.report(upright, settings) for target in targets}
+        return {target: target.report(upright, population.tracks, settings) for target in targets}
 
     def _odds(self, detections: Sequence[Detection]) -> np.ndarray:
         pairs = pairs_in_gate(self.population.tracks, detections, self.population.clutter)

@@ -16,7 +16,7 @@ from .fit_odds import fit_odds
 # Each round draws so many looks, and trains on six times that.
 ROUNDS, LOOKS, PASSES = 80, 18_000, 6
 SIGNS = 50_000  # people, for the network that sees a raised hand
-FRAMES = 200_000  # on which the tracker runs, to fit its odds
+FRAMES = 160_000  # on which the tracker runs, to fit its odds
 TRIAL = {"rounds": 2, "looks": 600, "signs": 200, "frames": 400}
 
 

@@ -32,7 +32,7 @@ STREAM = 3  # keeps these films' seeds apart from those that are trained on
 SECONDS, RATE = 40, 15  # of a film; Hz
 PLAIN, NEAREST, FURTHEST = 0.7, 0.9, 6.0  # the share that shows of someone in plain view, and m
 PATIENCE, ASTRAY = 2.0, 1 / 3  # s: before pairing again, and on someone else for a stranger
-THRESHOLDS = 0.5, 0.8, 0.9, 0.97
+THRESHOLDS = 0.5, 0.7, 0.85, 0.95
 BINS = 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999, 1.0
 
 

@@ -33,12 +33,13 @@ class Aids:
 
     def hear(self, hints: Sequence[Hint | Fix], tracks: Sequence[Track]) -> None:
         """A hint may be given again in later frames, for tracks that have begun since."""
-        self._names = {t: named for t, named in self._names.items() if t in tracks}
-        self._fixes = {t: fixes for t, fixes in self._fixes.items() if t in tracks}
+        kept = {track for track in tracks if not track.is_missed}  # or it may go on as another
+        self._names = {t: named for t, named in self._names.items() if t in kept}
+        self._fixes = {t: fixes for t, fixes in self._fixes.items() if t in kept}
         for hint, track in _matched([hint for hint in hints if isinstance(hint, Hint)], tracks):
             if hint.verdict in RATIOS:
                 self._identity.heed(track, RATIOS[hint.verdict])
-            else:
+            elif hint.view.time > track.missed:
                 self._names[track] = hint.view.time, NAMED * (-1) ** (hint.verdict is Verdict.OTHER)
                 self._expected_until = math.inf
         for fix in (hint for hint in hints if isinstance(hint, Fix)):

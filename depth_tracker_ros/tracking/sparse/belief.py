@@ -20,10 +20,7 @@ CERTAIN = 0.98  # probability from which a track is learned from, and waits for 
 UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 8.0, 2.0, -4.0
 # Seconds that a track waits in view: for a person's stature to show, and for an aid to speak.
 TENTATIVE, VERDICT_WAIT = 0.25, 1.0
-RETAKE, LONG_ABSENCE = (
-    float(__import__("os").environ.get("RT", 1.4)),
-    1.0,
-)  # nats more to take a target back than to keep it, after so many s
+RETAKE, LONG_ABSENCE = 1.7, 2.5  # nats more to take a target back than to keep it, after so many s
 PLAINLY_ANOTHER = -2.0  # nats of a signature
 UNLIKE = "the one who holds a hand up is of another stature or build"
 VETOED = "the one who was followed is another, by the detector's id or the tag"
@@ -77,12 +74,20 @@ class Belief:
 
     def _needed(self, track: Track, aid: float, settings: IdentitySettings) -> float:
         """A track that came into view during a loss must be surer, and at first surer still."""
-        absence, age = track.since - self.identity.followed, track.view.time - track.since
-        if aid > CONFIRMING or absence <= 0:
+        now, followed = track.view.time, self.identity.followed
+        absence, age, back = (
+            track.since - followed,
+            now - track.since,
+            max(track.since, track.missed),
+        )
+        if aid > CONFIRMING:
             return settings.min_probability
-        if self._aids.are_expected(track.view.time) and age < min(VERDICT_WAIT, absence):
+        if self._aids.are_expected(now) and now - back < min(VERDICT_WAIT, 3 * (back - followed)):
             return math.inf
-        nats = log_odds(settings.min_probability) + RETAKE * min(absence / LONG_ABSENCE, 1)
+        nats = (
+            log_odds(settings.min_probability)
+            + RETAKE * min(max(absence, 0) / LONG_ABSENCE, 1) ** 2
+        )
         if age < (wait := min(TENTATIVE * track.is_person, absence)):
             nats += max(log_odds(CERTAIN) - nats, 0) * (1 - (age / wait) ** 2)
         return probability_of(nats)

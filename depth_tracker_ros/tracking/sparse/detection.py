@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..surface import noise_at
+from ..surface import layer_radius, noise_at
 from ..view import View
 from .look import Look, top_of
 from .memory import Memory
@@ -81,6 +81,9 @@ class Detection:
 
     def is_same_thing(self, other: Detection) -> bool:
         if self.is_person != other.is_person or math.dist(self.point, other.point) > self.scale:
+            return False
+        z = self.look.surface
+        if abs(other.look.surface - z) > layer_radius(self.scale, z) + 4 * self.view.rounding(z):
             return False
         own, theirs = (
             self.look.mask,

@@ -22,7 +22,7 @@ from .track import Track
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
 FEATURES, LEAST_DENSITY = 16, 1e-5
-LEAST_CLUTTER = 1e-3  # strangers in a square or cubic scale, however few the fit expects
+LEAST_CLUTTER = 2.5e-4  # strangers in a square or cubic scale, however few the fit expects
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 

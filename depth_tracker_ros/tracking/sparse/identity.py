@@ -22,8 +22,9 @@ from .track import Track
 
 LIFELONG = 60.0  # s over which a target's own signature forgets
 NEGLIGIBLE, HOPELESS = 1e-5, 1e-7  # probabilities: of being on no track, and of one worth no weight
+GLIMPSE = 0.3  # s
 SLIP_MEMORY = 0.3  # s in which a doubt fades that was too slight for a track of its own
-RIVAL_MEMORY = 1.0, 10.0  # s in which the others fade while a thing, or a person, is followed
+RIVAL_MEMORY = 1.0, 6.0  # s in which the others fade while a thing, or a person, is followed
 
 
 @dataclass
@@ -165,7 +166,9 @@ class Identity:
         """
         nats, now, memory = self.likeness(track), track.view.time, track.signature.memory
         if nats > 0 and track.is_missed and not track.is_person:  # it was only like itself
-            return 0.0
+            nats = 0.0
+        if track.is_missed:  # one that was only glimpsed was likely a false alarm
+            nats += math.log(-math.expm1(-track.signature.seconds / GLIMPSE))
         faded = max(track.unseen, now - self.followed if track in self._others else 0)
         inherited = self._inherited.get(track, 0.0) * math.exp((track.born - now) / memory)
         return inherited + (nats if nats < 0 else nats * math.exp(-faded / memory))

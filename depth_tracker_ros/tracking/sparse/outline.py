@@ -15,7 +15,7 @@ from .window import MASK_CELLS, PERSON
 
 SAMPLES = 128  # along a box's longer side, at most
 # What a reading adds to the mask: one at the thing's depth, and one at another.
-ON_LAYER, OFF_LAYER = 0.45, -0.4
+ON_LAYER, OFF_LAYER = 0.48, -0.4
 LAYER_MARGIN = 0.1, 0.4  # scales: of a thing, and of a person, whose limbs swing
 CORE = 0.95  # of the mask, where a reading is surely on the thing
 TAILS = 0.03, 0.01  # share that may lie beyond each edge: of a thing, such as a hand; of a person

@@ -55,6 +55,7 @@ class Track:
         self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
         self.born = self.looked = self._learned = self.view.time
         self.held = self.born  # when its layer last showed, between looks
+        self.missed = -math.inf  # when it last was
         self.since = self.born  # when it came into view, after any gap in the frames
         self.is_lost, self._rng = False, rng
         self.memory = shared or Memory(*found.centred(self.size), settings.sparse)
@@ -142,8 +143,6 @@ class Track:
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
         elapsed = self.unseen
-        if self.view.elapsed > COASTING:
-            self.since = self.view.time
         self.filter.update(found.point, found.variance)
         if not self.is_person:
             memory = min(max(self.view.time - self.born, SIZE_MEMORY[0]), SIZE_MEMORY[1])
@@ -151,6 +150,11 @@ class Track:
             (w, h), (new_w, new_h) = self.size, found.size
             self.size = w + rate * (new_w - w), h + rate * (new_h - h)
         self._keep(found)
+        if self.view.elapsed > COASTING:  # it may be another, who has not earned that likeness
+            self.since, self.signature = (
+                self.view.time,
+                Signature(self.traits, self.signature.memory),
+            )
         self.signature.add(self.traits, elapsed)
         weight = min(elapsed, LONGEST_LOOK) / self.signature.seconds
         self.quality += weight * (squashed(found.log_odds) - self.quality)
@@ -179,7 +183,7 @@ class Track:
     def miss(self, probability: float) -> None:
         """No detection was its own, with this probability. Otherwise it goes on as another."""
         self.existence *= probability
-        self.is_missed = True
+        self.is_missed, self.missed = True, self.view.time
         self.is_lost = self.is_left_behind or self.unseen > COASTING
 
     @cached_property

@@ -20,7 +20,7 @@ RATIOS = {Verdict.ALIKE: 2.0, Verdict.CONTINUED: 300.0}
 NAMED = 12.0  # nats of a trusted id
 LEAST_OVERLAP = 0.3  # IoU of a box with the track that it is on
 SILENCE = 2.0  # s after which an id, or a tag's last fix, says nothing
-FIXES, FEWEST_FIXES, FIX_PERIOD = 7, 3, 0.09  # in a median; s between two that count
+FIXES, FEWEST_FIXES, FIX_PERIOD = 7, 4, 0.09  # in a median; s between two that count
 WORN_ASIDE, OTHERS_ASIDE = 0.12, 2.0  # m along an axis from a tag: to its wearer, and to others
 
 
@@ -44,7 +44,7 @@ class Aids:
                 self._expected_until = math.inf
         for fix in (hint for hint in hints if isinstance(hint, Fix)):
             self._expected_until = max(self._expected_until, fix.time + SILENCE)
-            for track in (track for track in tracks if track.is_seen):
+            for track in (t for t in tracks if t.is_seen and fix.time > max(t.since, t.missed)):
                 fixes = self._fixes.setdefault(track, deque(maxlen=FIXES))
                 if fixes and fix.time - fixes[-1][0].time > SILENCE:
                     fixes.clear()

@@ -20,8 +20,9 @@ CERTAIN = 0.98  # probability from which a track is learned from, and waits for 
 UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 8.0, 2.0, -4.0
 # Seconds that a track waits in view: for a person's stature to show, and for an aid to speak.
 TENTATIVE, VERDICT_WAIT = 0.25, 1.0
-RETAKE, LONG_ABSENCE = 1.7, 2.5  # nats more to take a target back than to keep it, after so many s
-PLAINLY_ANOTHER = -2.0  # nats of a signature
+# After an absence of so many seconds, the odds must make up for a likeness of under so many nats.
+LONG_ABSENCE, FAMILIAR = 2.5, 3.4
+PLAINLY_ANOTHER, DOUBTED = -2.0, -2.0  # nats of a signature, and of a look that gives no box
 UNLIKE = "the one who holds a hand up is of another stature or build"
 VETOED = "the one who was followed is another, by the detector's id or the tag"
 
@@ -47,11 +48,15 @@ class Belief:
             self.awaits_confirmation = True
         tracks = [track for track in tracks if track.family is last.family]
         aided = self._aided(tracks, hints)
-        by_depth = {t: log_odds(identity.probabilities.get(t, 0.0)) for t in tracks if t.is_seen}
+        by_depth = {
+            t: log_odds(identity.probabilities.get(t, 0.0))
+            for t in tracks
+            if t.is_seen and t.found.log_odds > DOUBTED
+        }
         nats = by_depth | {
             track: max(by_depth[track], UNEXPECTED + identity.likeness(track)) + aid
             for track, aid in aided.items()
-            if aid > 0 and track.is_seen
+            if aid > 0 and track in by_depth
         }
         self.track, self.confidence = None, 0.0
         if not nats:
@@ -84,9 +89,10 @@ class Belief:
             return settings.min_probability
         if self._aids.are_expected(now) and now - back < min(VERDICT_WAIT, 3 * (back - followed)):
             return math.inf
+        wanting = max(FAMILIAR - self.identity.likeness(track), 0)
         nats = (
             log_odds(settings.min_probability)
-            + RETAKE * min(max(absence, 0) / LONG_ABSENCE, 1) ** 2
+            + wanting * min(max(absence, 0) / LONG_ABSENCE, 1) ** 2
         )
         if age < (wait := min(TENTATIVE * track.is_person, absence)):
             nats += max(log_odds(CERTAIN) - nats, 0) * (1 - (age / wait) ** 2)

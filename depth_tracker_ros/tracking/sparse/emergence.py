@@ -22,7 +22,10 @@ from .track import Track
 COURSE_TIME = 0.82  # s after which a new track's velocity no longer tells where it came from
 COURSE_BLUR, STRANGERS_SPEED = 0.45, 0.8  # m/s along an axis: about a particle's, and about none
 FEATURES, LEAST_DENSITY = 16, 1e-5
-LEAST_CLUTTER = 2.5e-4  # strangers in a square or cubic scale, however few the fit expects
+DENSITY, PURSUED = 0, 7  # two of the features
+# However few strangers the fit expects, there are so many: things in a cubic scale, and people in
+# a square one. A camera that pursues its target is allowed so many nats more.
+LEAST_CLUTTER, PURSUIT = (1e-3, 0.02), 3.0
 ANY_COURSE = 0.1  # probability that it takes a course that no particle has
 
 
@@ -55,7 +58,8 @@ class Emergence:
         ]
         self.features = np.array(rows, np.float32).reshape(-1, FEATURES)
         # The likelihood of this track if it is each source, over that if it is a stranger.
-        most = self.features[:, 0] - math.log(LEAST_CLUTTER)
+        log_density, pursuit = self.features[:, [DENSITY, PURSUED]].T
+        most = log_density - math.log(LEAST_CLUTTER[track.is_person]) + PURSUIT * pursuit
         self.ratios = np.exp(np.minimum(perceptron(self.features, fitted), most))
 
     def course_ratio(self, shares: np.ndarray) -> float:

@@ -21,6 +21,7 @@ THROUGH_HOLE = 0.2  # share of plain view that a missing reading counts for: it 
 SURE_RANGE = 6.0  # m, at which half of that rate is left
 BLUR = 0.2  # a particle stands for this share of the thing's scale, and of the way that it has come
 UNFORESEEN, UNFORESEEN_SPEED = 0.02, 0.25  # probability of its going where no particle does; m/s
+UNNOTICED = 0.15  # probability of its crossing over a scale of open ground unseen
 ACROSS = np.array([[-0.15], [0], [0.15]])  # scales from its middle at which a thing is looked for
 
 
@@ -72,6 +73,11 @@ class HidingPlaces:
         offsets = (found.point - points) @ self._level / self._scale
         volumes = (math.sqrt(math.tau) * widths) ** (2 if self._is_person else 3)
         kernels = weights / volumes * np.exp(np.square(offsets).sum(axis=1) / (-2 * widths**2))
+        # To get from a hiding place to there, it would have had to cross open ground unnoticed.
+        crossed = self._shown(found.view, (points + found.point) / 2) * (
+            np.linalg.norm(offsets, axis=1) > 1
+        )
+        kernels *= UNNOTICED ** (crossed * (1 - self._shown(found.view, points)))
         courses = self._velocities[_resampled(kernels[:-1], COURSES)]
         return float(kernels.sum()) / self.survival, courses
 
@@ -79,15 +85,7 @@ class HidingPlaces:
         """The view has been searched for so long in vain. Returns the likelihood of that."""
         before = self.survival
         self._advance(view.time)
-        u, v, z = view.places(self.points).T
-        if self._is_person:  # someone close shows, though their middle does not
-            v = v.clip(view.frame.height * BLUR, view.frame.height * (1 - BLUR))
-        columns = (u + ACROSS * self._scale * view.focal[0] / z).astype(np.float32)
-        depth = view.frame.sample_at(columns, np.tile(v.astype(np.float32), (3, 1)), FRAME_EDGE)
-        is_open = np.where(
-            depth == 0, THROUGH_HOLE, depth > np.maximum(z - self._scale / 3, 2 * FRAME_EDGE)
-        )
-        shown = is_open.min(axis=0) / (1 + (z / SURE_RANGE) ** 6)
+        shown = self._shown(view, self.points)
         self.weights = self.weights * np.exp(-NOTICE_RATE * min(seconds, LONGEST_GLANCE) * shown)
         self._unnoticed *= (total := self.weights.sum())
         self.weights /= total
@@ -97,6 +95,18 @@ class HidingPlaces:
             self._speeds, self._persistence = self._speeds[picks], self._persistence[picks]
             self.weights = np.full(PARTICLES, 1 / PARTICLES)
         return self.survival / before
+
+    def _shown(self, view: View, points: np.ndarray) -> np.ndarray:
+        """0 to 1: how plainly it would show at each point."""
+        u, v, z = view.places(points).T
+        if self._is_person:  # someone close shows, though their middle does not
+            v = v.clip(view.frame.height * BLUR, view.frame.height * (1 - BLUR))
+        columns = (u + ACROSS * self._scale * view.focal[0] / z).astype(np.float32)
+        depth = view.frame.sample_at(columns, np.tile(v.astype(np.float32), (3, 1)), FRAME_EDGE)
+        is_open = np.where(
+            depth == 0, THROUGH_HOLE, depth > np.maximum(z - self._scale / 3, 2 * FRAME_EDGE)
+        )
+        return is_open.min(axis=0) / (1 + (z / SURE_RANGE) ** 6)
 
     def _advance(self, time: float) -> None:
         """An Ornstein-Uhlenbeck velocity."""

@@ -15,7 +15,7 @@ from .window import MASK_CELLS, PERSON
 
 SAMPLES = 128  # along a box's longer side, at most
 # What a reading adds to the mask: one at the thing's depth, and one at another.
-ON_LAYER, OFF_LAYER = 0.48, -0.4
+ON_LAYER, OFF_LAYER = 0.45, -0.4
 LAYER_MARGIN = 0.1, 0.4  # scales: of a thing, and of a person, whose limbs swing
 CORE = 0.95  # of the mask, where a reading is surely on the thing
 TAILS = 0.03, 0.01  # share that may lie beyond each edge: of a thing, such as a hand; of a person
@@ -31,8 +31,8 @@ def visible_box(look: Look, within: Box | None = None) -> Box:
     window, frame, z = look.window, look.window.frame, look.surface
     x, y, w, h = cv2.boundingRect((look.mask > 0).view(np.uint8))
     width, height = window.box.w / MASK_CELLS, window.box.h / MASK_CELLS
-    left, top = window.box.x + x * width, window.box.y + y * height
-    rough = Box(left, top, w * width, h * height).intersection(frame.bounds)
+    left, top = window.box.x + (x - 1 / 4) * width, window.box.y + (y - 1 / 4) * height
+    rough = Box(left, top, (w + 1 / 2) * width, (h + 1 / 2) * height).intersection(frame.bounds)
     rough = rough.intersection(within or rough)
     step = math.ceil(max(rough.w, rough.h, 1) / SAMPLES)  # px; whole ones, so a still box is still
     left, top = rough.x // step * step, rough.y // step * step

@@ -23,7 +23,7 @@ from ..tracking.view import View
 
 MOST_LOOKS = 6  # in one frame
 AGREEING, SURE = 3, log_odds(0.95)  # looks in a row, and their mean log odds
-UNCOVERED = 0.7  # share of it that must show
+UNCOVERED = 0.8  # share of it that must show
 GROWN = 1.45, 2.05  # m of stature
 SPEED = 2.0  # m/s at which a sighting may move from the last
 

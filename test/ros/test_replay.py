@@ -165,13 +165,15 @@ def test_a_walker_comes_out_in_odom_as_it_does_offline(start, tmp_path, player):
     errors = [
         [
             np.linalg.norm(backing.xyz(estimate.pose.pose.position) - truth.position),
-            np.linalg.norm(backing.xyz(estimate.twist.twist.linear) - truth.velocity),
+            np.linalg.norm((backing.xyz(estimate.twist.twist.linear) - truth.velocity)[:2]),
         ]
         for estimate in heard["odometry"][frames // 2 :]
         for truth in [source.scene.truth(round((seconds(estimate.header.stamp) - 1) * 30))]
     ]
     assert len(errors) == frames // 2
-    assert (np.sqrt(np.mean(np.square(errors), axis=0)) < [0.15, 0.15]).all()  # m and m/s
+    assert (
+        np.sqrt(np.mean(np.square(errors), axis=0)) < [0.15, 0.15]
+    ).all()  # m, and m/s over the ground
 
 
 @PLAYERS

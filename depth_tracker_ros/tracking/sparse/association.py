@@ -14,6 +14,7 @@ from .perceptron import MOST_LOG_ODDS, log_time, perceptron, squashed
 from .track import Track
 
 GATE_SCALES, GATE_SPEED = 1.5, 4.0  # a pair is weighed within so many scales, and m/s unseen
+GATE_ACCELERATION = 10.0  # m/s²
 
 
 class Pairs(NamedTuple):
@@ -30,8 +31,7 @@ def pairs_in_gate(
 ) -> Pairs:
     indices, rows, arrivals = [], [], clutter.log_rates[0]
     for i, track in enumerate(tracks):
-        travel = GATE_SPEED * min(track.unseen, track.view.time - track.held) * track.was_looked_for
-        reach = GATE_SCALES * track.scale + travel
+        reach = GATE_SCALES * track.scale + _leeway(track) * track.was_looked_for
         expected = track.filter.position
         best = max(
             (d.looks[track].same for d in detections if track in d.looks), default=-MOST_LOG_ODDS
@@ -57,6 +57,13 @@ def pair_odds(pairs: Pairs, fitted: Mapping[str, Any]) -> np.ndarray:
     if len(pairs.indices):
         odds[tuple(pairs.indices.T)] = np.exp(perceptron(pairs.features, fitted))
     return odds * pairs.existence[:, None]
+
+
+def _leeway(track: Track) -> float:
+    """Metres by which it may have left its course, since it last showed."""
+    seconds = min(track.unseen, track.view.time - track.held)
+    speed = math.hypot(*track.filter.velocity) + GATE_ACCELERATION * seconds / 2
+    return min(speed, GATE_SPEED) * seconds
 
 
 def _features(track: Track, found: Detection, best: float) -> list[float]:

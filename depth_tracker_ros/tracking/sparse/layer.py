@@ -18,7 +18,9 @@ from .track import Track
 
 LOOK_PERIOD = 0.21  # s that may pass between looks
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
-MOST_CHANGE = 0.08  # of the layer's area, and of the region's side, that needs no new look
+MOST_CHANGE = (
+    0.08  # of the layer's area and radius, and of the region's side, that needs no new look
+)
 FULLEST = 0.75  # share of the region; a layer that fills more is not the target's alone
 
 
@@ -29,12 +31,14 @@ class _Moments(NamedTuple):
     column: float
     row: float
     cover: float
+    depth: float  # its mean, in radii of the layer behind its front
 
     def is_like(self, known: _Moments) -> bool:
         moved = math.hypot(self.column - known.column, self.row - known.row) / CELLS
         return (
             0 < known.area < FULLEST * CELLS**2
-            and max(abs(self.area / known.area - 1), moved) <= MOST_CHANGE
+            and max(abs(self.area / known.area - 1), moved, abs(self.depth - known.depth))
+            <= MOST_CHANGE
             and self.cover - known.cover <= MOST_CHANGE * known.area
         )
 
@@ -71,9 +75,10 @@ class Layer:
 
     def _moments(self, view: View, box: Box, z: float) -> _Moments:
         depth, near = view.frame.sample(box.scaled(SURROUND), CELLS, CELLS), z - self._radius
-        moments = cv2.moments(cv2.inRange(depth, near, z + self._radius), True)
+        moments = cv2.moments(is_on := cv2.inRange(depth, near, z + self._radius), True)
         area, cover = moments["m00"], cv2.countNonZero(cv2.inRange(depth, FRAME_EDGE, near))
-        return _Moments(area, moments["m10"] / (area or 1), moments["m01"] / (area or 1), cover)
+        column, row = (moments[name] / (area or 1) for name in ("m10", "m01"))
+        return _Moments(area, column, row, cover, (cv2.mean(depth, is_on)[0] - near) / self._radius)
 
 
 def _moved(box: Box, across: float, down: float) -> Box:

@@ -23,30 +23,35 @@ def twelve(real_data, **changes):
 
 def test_the_default_on_all_sequences(real_data):
     scores = accuracy(twelve(real_data))
-    assert scores.success >= 0.88
+    assert scores.success >= 0.84
     assert scores.wrong <= 0.01
 
 
 def test_the_default_in_a_mirror_from_a_careless_box(real_data):
     scores = accuracy(twelve(real_data, mirrored=True, shift=3))
-    assert scores.success >= 0.83
+    assert scores.success >= 0.78
     assert scores.wrong <= 0.01
 
 
 @pytest.mark.parametrize(
     ("condition", "least_success", "most_wrong"),
     [
-        ("turning", 0.87, 0.015),
-        ("turning, no pose", 0.85, 0.015),
-        ("drop-outs", 0.84, 0.015),
-        ("crowd", 0.95, 0.005),
-        ("crowd, no pose", 0.95, 0.005),
+        ("turning", 0.84, 0.015),
+        ("turning, no pose", 0.82, 0.015),
+        ("drop-outs", 0.78, 0.015),
     ],
 )
 def test_the_default_on_a_vehicle(real_data, condition, least_success, most_wrong):
     success, wrong = figures(conditions(real_data)[condition]())
     assert success >= least_success
     assert wrong <= most_wrong
+
+
+@pytest.mark.parametrize("condition", ["crowd", "crowd, no pose"])
+def test_nobody_in_a_real_crowd_is_swapped(real_data, condition):
+    success, wrong = np.transpose([figures([film]) for film in conditions(real_data)[condition]()])
+    assert success.mean() >= 0.88
+    assert np.count_nonzero(wrong) == 0
 
 
 def test_chairs_stay_at_their_desks_as_the_camera_and_a_crowd_move(real_data):

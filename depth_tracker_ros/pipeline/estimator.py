@@ -14,9 +14,9 @@ from ..tracking.odometry import SHORTEST, Odometry, Outage
 
 PROCESS_NOISE = 0.08, 0.08, 0.01  # m²/s³ of a steady walker along x, y and z; more is learned
 FIRST_SPEED = 1.0  # m/s, standard deviation before any motion is seen
-JITTER = 0.37, 0.37, 2.0  # times a measurement's sigma, from frame to frame; feet come and go
+JITTER = 0.4, 0.4, 2.0  # times a measurement's sigma, from frame to frame; feet come and go
 COVER = 0.5  # share of what is covered that may be misplaced
-REST_TIME, AT_REST = 1.0, 0.8  # s and sigmas: a target that stays so near one spot does not move
+REST_TIME, AT_REST = 1.0, 0.7  # s and sigmas: a target that stays so near one spot does not move
 LONGEST_STEP = 0.1  # s that one measurement can stand for, in finding that spot
 ROUNDING_TIME = 0.5  # s for which a walker stays on one step of depth
 SURE = 4.0  # sigmas that bound a measurement's error

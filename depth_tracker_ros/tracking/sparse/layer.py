@@ -39,7 +39,7 @@ class _Moments(NamedTuple):
             0 < known.area < FULLEST * CELLS**2
             and max(abs(self.area / known.area - 1), moved, abs(self.depth - known.depth))
             <= MOST_CHANGE
-            and self.cover - known.cover <= MOST_CHANGE * known.area
+            and self.cover - known.cover <= MOST_CHANGE / 2 * known.area
         )
 
 

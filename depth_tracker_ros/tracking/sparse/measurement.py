@@ -88,7 +88,9 @@ class Measurement:
             sought = members[0].identity.likeliest or members[0].identity.last_followed
             reach = reach_of(sought, settings) if missing else math.inf
             most = MOST_LOOKS if missing or family is PEOPLE else 1
-            detections += self.search(view, sought, hinted, taken, reach, most)
+            detections += (fresh := list(self.search(view, sought, hinted, taken, reach, most)))
+            if missing and any(each.log_odds > 0 for each in fresh):  # more of it may soon show
+                self._searched[family] -= URGENT_PERIOD
         return merged(detections), searched
 
     def others(self, track: Track, population: Population, settings: Settings) -> list[Detection]:

@@ -50,7 +50,7 @@ class Target:
                 state = State.TRACKING if eta < limits.partial else State.PARTLY_OCCLUDED
                 match = self._match(upright, track, box)
                 if (
-                    state is State.TRACKING
+                    eta < limits.partial / 2
                     and belief.confidence > CERTAIN
                     and track.is_apart(others)
                 ):

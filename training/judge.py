@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from types import MappingProxyType
 from typing import NamedTuple
 
 import cv2
@@ -46,13 +45,13 @@ class Tally:
 
 
 class Variant(NamedTuple):
-    name: str = "none"
-    values: Mapping[str, object] = MappingProxyType({})  # of settings
+    name: str
+    values: Mapping[str, object]  # of settings
     aid: Callable[[Crowd], Tag | Ids] | None = None
 
 
 AIDED = (
-    Variant("a tag", aid=Tag),
+    Variant("a tag", {}, Tag),
     Variant("ids", {"detector.trust_ids": True}, Ids),
 )
 

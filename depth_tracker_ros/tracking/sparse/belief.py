@@ -80,20 +80,19 @@ class Belief:
     def _needed(self, track: Track, aid: float, settings: IdentitySettings) -> float:
         """A track that came into view during a loss must be surer, and at first surer still."""
         now, followed = track.view.time, self.identity.followed
-        absence, age, back = (
-            track.since - followed,
-            now - track.since,
-            max(track.since, track.missed),
-        )
-        if aid > CONFIRMING:
+        back = max(track.since, track.missed)
+        if aid > CONFIRMING or back <= followed:
             return settings.min_probability
         if self._aids.are_expected(now) and now - back < min(VERDICT_WAIT, 3 * (back - followed)):
             return math.inf
-        wanting = max(FAMILIAR - self.identity.likeness(track), 0)
-        nats = (
-            log_odds(settings.min_probability)
-            + wanting * min(max(absence, 0) / LONG_ABSENCE, 1) ** 2
+        absence, age, nats = (
+            track.since - followed,
+            now - track.since,
+            log_odds(settings.min_probability),
         )
+        if absence > 0:  # its age counts too, or a stranger would win by waiting
+            wanting = max(FAMILIAR - self.identity.likeness(track), 0)
+            nats += wanting * min(max(absence, age) / LONG_ABSENCE, 1) ** 2
         if age < (wait := min(TENTATIVE * track.is_person, absence)):
             nats += max(log_odds(CERTAIN) - nats, 0) * (1 - (age / wait) ** 2)
         return probability_of(nats)

@@ -17,7 +17,7 @@ from .track import Track
 CERTAIN = 0.98  # probability from which a track is learned from, and waits for nothing
 # In nats: that a track which an aid points to is the target, whatever the depth made of its path;
 # a raised hand; and how much an aid must say to confirm, and to veto.
-UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 8.0, 2.0, -4.0
+UNEXPECTED, SIGNED, CONFIRMING, VETOING = -1.0, 8.0, 3.3, -4.0
 # Seconds that a track waits in view: for a person's stature to show, and for an aid to speak.
 TENTATIVE, VERDICT_WAIT = 0.25, 1.0
 # After an absence of so many seconds, the odds must make up for a likeness of under so many nats.
@@ -64,6 +64,8 @@ class Belief:
 
         best = max(nats, key=nats.__getitem__)
         aid = aided.get(best, 0.0)
+        if 0 < aid < CONFIRMING:  # a companion of the wearer's would have as much
+            nats[best] = by_depth[best]
         rivals = sum(math.exp(nats[t]) for t in nats if t is not best and aided.get(t, 0) > 0)
         self.confidence = probability_of(nats[best] + min(aid, 0) - math.log1p(rivals))
         if self.confidence < self._needed(best, aid, settings) or (

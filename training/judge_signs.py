@@ -71,21 +71,22 @@ def try_to_pair(seed: int, people: Path | None) -> bool | None:
 
 
 def false_pairings(seed: int, people: Path | None) -> int:
-    """A hand that happens to be held up to the camera, and still, is a sign all the same."""
+    """How many people are taken. A hand that happens to be held up to the camera is a sign."""
     rng = np.random.default_rng((STREAM, 1, seed))
     film = _crowd(rng, people, lambda film: film.mount == "fixed" and len(film.walkers) > 1)
-    session, count = Session(OPERATOR), 0
+    session, mistaken = Session(OPERATOR), set()
     for shot in film.shots([1 / RATE] * (SECONDS * RATE)):
         if box := session.process(shot.frame).box:
             owner = _owner(shot, box)
-            count += not any(
+            if not any(
                 walker.subject.owner == owner
                 and any(aim is not None for aim in walker.bearing.aims)
                 and _is_signing(walker, shot)
                 for walker in film.walkers
-            )
+            ):
+                mistaken.add(owner)
             session.clear_target()
-    return count
+    return len(mistaken)
 
 
 def main() -> None:

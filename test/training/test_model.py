@@ -81,6 +81,7 @@ def test_a_short_run_makes_every_fitted_file(tmp_path):
 
 
 def test_the_shipped_tracker_keeps_to_its_person_on_films_that_nothing_was_fitted_on():
-    tally = judge.total([judge.judge_film(seed, None, [judge.Variant()])[0] for seed in range(12)])
+    default = judge.Variant("default", {})
+    tally = judge.total([judge.judge_film(seed, None, [default])[0] for seed in range(12)])
     assert tally.strangers <= 1
     assert tally.held / tally.plain >= 0.85

@@ -19,6 +19,7 @@ from ..baselines.svt import Svt
 from ..core.errors import SettingError
 from ..core.settings import Settings
 from ..tracking.protocol import Follower, Method, Recovery
+from ..tracking.sparse import fitted
 from ..tracking.sparse.tracker import SparseTracker
 
 METHODS: dict[str, type[Method] | type[SparseTracker]] = {
@@ -48,7 +49,10 @@ def method_of(settings: Settings) -> type[Method] | type[SparseTracker]:
         raise SettingError(
             f"method cannot be {settings.method!r}; give one of {', '.join(METHODS)}"
         )
-    return METHODS[settings.method.lower()]
+    method = METHODS[settings.method.lower()]
+    if method is SparseTracker:
+        fitted.load()  # so that damaged weights are reported before there is a target
+    return method
 
 
 def follower(settings: Settings) -> Follower:

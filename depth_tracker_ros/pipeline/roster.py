@@ -26,6 +26,7 @@ ROUGHLY = 0.35  # IoU from which a user's box would start on the same body as a 
 class Role(Enum):
     PRIMARY = auto()  # a user's choice, in place of the primary target
     FURTHER = auto()  # a user's choice, beside the others
+    NOMINATED = auto()  # a detector's, for a primary target that is missing or overdue
     AUTOMATIC = auto()
 
 
@@ -83,7 +84,7 @@ class Roster:
             return None
 
         is_alone = not self.targets and self.settings.target.count == 1
-        leads = role is Role.PRIMARY or is_alone or succeeds
+        leads = role in (Role.PRIMARY, Role.NOMINATED) or is_alone or succeeds
         if twins and not (leads and twins[0] is old):
             target = twins[0]
         else:

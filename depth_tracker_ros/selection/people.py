@@ -10,12 +10,12 @@ from typing import NamedTuple
 from ..core.box import Box
 from ..core.settings.target import TargetSettings
 from ..tracking.sparse import fitted
-from ..tracking.sparse.belief import log_odds
 from ..tracking.sparse.detection import Detection
 from ..tracking.sparse.gesture import Gesture
 from ..tracking.sparse.look import Look
 from ..tracking.sparse.memory import NOTHING
 from ..tracking.sparse.outline import top_part, visible_box
+from ..tracking.sparse.perceptron import log_odds
 from ..tracking.sparse.proposals import best_apart, survey
 from ..tracking.sparse.upright import Upright
 from ..tracking.sparse.window import HEAD, MASK_CELLS, PERSON, Place, Window

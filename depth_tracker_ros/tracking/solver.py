@@ -16,7 +16,8 @@ def marginals(odds: Any) -> tuple[Any, Any]:
     loop. `odds` is an array of NumPy, or of PyTorch while the odds are fitted.
     """
     available = 1 + 0 * odds  # to each row, of each column, for all that the other rows say
-    for _ in range(SWEEPS if odds.shape[-2] > 1 else 0):
+    is_contested = ((odds > 0).sum(-2) > 1).any()
+    for _ in range(SWEEPS if is_contested else 0):
         offers = odds * available
         claims = odds / (1 + (offers.sum(-1)[..., None] - offers))
         available = 1 / (1 + (claims.sum(-2)[..., None, :] - claims))

@@ -166,6 +166,15 @@ def test_restart_after_lets_a_box_replace_a_target_that_is_long_lost():
         assert run.play(30, gone, [person(wall.OTHER)]).track_id == last
 
 
+def test_a_box_that_replaces_someone_who_waits_to_be_confirmed_gets_a_new_id():
+    values = {"identity.confirm_after": 0.3, "target.restart_after": 1, "target.kind": "person"}
+    standing = Box(250, 10, 160, 460)
+    run = Run({"target.box": standing, **values}, is_target=True)
+    run.play(3, wall.image(standing))
+    assert run.play(20, wall.image(None)).awaits_confirmation
+    assert run.play(30, wall.image(None, (wall.OTHER, 2000)), [person(wall.OTHER)]).track_id == "2"
+
+
 COLOURED = {"frame_id": COLOUR_FRAME, "camera": COLOUR, "camera_frame": COLOUR_FRAME}
 
 

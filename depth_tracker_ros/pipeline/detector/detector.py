@@ -153,7 +153,7 @@ class Detector:
     def _choose_primary(self, frames: list[DepthFrame], candidates: list[Candidate]) -> None:
         for candidate in candidates if self._roster.lacks_primary else ():
             try:
-                self._start(frames, candidate, Role.PRIMARY)
+                self._start(frames, candidate, Role.NOMINATED)
             except TargetError as error:
                 raise TargetError(f"{error}, and {MISS}") from None
 

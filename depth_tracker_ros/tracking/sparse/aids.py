@@ -3,92 +3,110 @@
 from __future__ import annotations
 
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
 from ..protocol import Fix, Hint, Verdict
-from ..solver import assignment
 from .identity import Identity
+from .tag import Tag
 from .track import Track
 from .upright import Upright
 
 # Likelihood ratios of a box of the target's class, and of one that continues the detector's track.
 RATIOS = {Verdict.ALIKE: 2.0, Verdict.CONTINUED: 300.0}
-NAMED = 12.0  # nats of a trusted id
 LEAST_OVERLAP = 0.3  # IoU of a box with the track that it is on
 SILENCE = 2.0  # s after which an id, or a tag's last fix, says nothing
-FIXES, FEWEST_FIXES, FIX_PERIOD = 7, 4, 0.09  # in a median; s between two that count
-WORN_ASIDE, OTHERS_ASIDE = 0.12, 2.0  # m along an axis from a tag: to its wearer, and to others
+VERDICT_WAIT = 1.0  # s that a track waits in view for an id
+FIX_PERIOD, FEWEST_FIXES = 0.09, 3  # s between two that count; how many can vouch for a track
+CROWDING = 0.1  # others in a square metre, about a wearer who is not yet in view
+DECISIVE = 4.0  # nats
+
+
+@dataclass
+class _Testimony:
+    """What an aid has said of a track since it was last missed."""
+
+    time: float = -math.inf  # when it last did
+    nats: float = 0.0  # up to `DECISIVE` either way
+    fixes: int = 0
 
 
 class Aids:
     def __init__(self, identity: Identity) -> None:
-        self._expected_until = -math.inf
         self._identity = identity
-        self._names: dict[Track, tuple[float, float]] = {}  # when it was last named, and the nats
-        self._fixes: dict[Track, deque[tuple[Fix, np.ndarray]]] = {}  # each less the track's place
+        self._named = self._fixed = -math.inf  # the times of the last id, and of the last fix
+        self._tag: Tag | None = None
+        self._said: dict[Track, _Testimony] = {}
 
     def hear(self, hints: Sequence[Hint | Fix], tracks: Sequence[Track]) -> None:
         """A hint may be given again in later frames, for tracks that have begun since."""
-        kept = {track for track in tracks if not track.is_missed}  # or it may go on as another
-        self._names = {t: named for t, named in self._names.items() if t in kept}
-        self._fixes = {t: fixes for t, fixes in self._fixes.items() if t in kept}
+        self._said = {t: self._said.get(t, _Testimony()) for t in tracks if not t.is_missed}
         for hint, track in _matched([hint for hint in hints if isinstance(hint, Hint)], tracks):
             if hint.verdict in RATIOS:
                 self._identity.heed(track, RATIOS[hint.verdict])
-            elif hint.view.time > track.missed:
-                self._names[track] = hint.view.time, NAMED * (-1) ** (hint.verdict is Verdict.OTHER)
-                self._expected_until = math.inf
-        for fix in (hint for hint in hints if isinstance(hint, Fix)):
-            self._expected_until = max(self._expected_until, fix.time + SILENCE)
-            for track in (t for t in tracks if t.is_seen and fix.time > max(t.since, t.missed)):
-                fixes = self._fixes.setdefault(track, deque(maxlen=FIXES))
-                if fixes and fix.time - fixes[-1][0].time > SILENCE:
-                    fixes.clear()
-                if not fixes or fix.time - fixes[-1][0].time > FIX_PERIOD:
-                    fixes.append((fix, np.subtract(fix.point, track.position_at(fix.time))))
+            elif track in self._said and hint.view.time > max(self._said[track].time, track.missed):
+                self._name(track, hint)
+        for fix in hints if tracks else ():
+            if isinstance(fix, Fix) and fix.time > self._fixed + FIX_PERIOD:
+                self._locate(fix, tracks[0].view.vertical)
 
-    def are_expected(self, time: float) -> bool:
-        """Whether they will soon speak of a new track. Ids come only while someone is in view."""
-        return time < self._expected_until
+    def are_live(self, time: float) -> bool:
+        return time - max(self._named, self._fixed) < SILENCE
 
-    def nats(self, track: Track) -> float:
-        """The log likelihood ratio of its being the target; 0 while nothing is known of it."""
-        named, nats = self._names.get(track, (-math.inf, 0.0))
-        return nats * (track.view.time - named < SILENCE) + self._nearness(track)
+    def are_due(self, track: Track) -> bool:
+        """Whether they will soon speak of a track that has come into view during a loss."""
+        now, followed = track.view.time, self._identity.followed
+        back = max(track.since, track.missed)
+        # Ids come only while someone is in view, so their silence says nothing.
+        are_expected = self.are_live(now) or self._named > -math.inf
+        return are_expected and now - back < min(VERDICT_WAIT, 3 * (back - followed))
 
-    def _nearness(self, track: Track) -> float:
-        """log N(m; 0, S) − log N(m; 0, S + σ²I), for the tag's median offset m from the track.
+    def vouch_for(self, track: Track) -> bool:
+        said = self._testimony(track)
+        return said.nats >= DECISIVE or (said.fixes >= FEWEST_FIXES and said.nats > 0)
 
-        A median ignores outliers, at π/2 times the variance of a mean.
-        """
-        fixes = self._fixes.get(track, deque())
-        if len(fixes) < FEWEST_FIXES or track.view.time - fixes[-1][0].time > SILENCE:
-            return 0.0
-        offset = np.median([offset for _, offset in fixes], axis=0)
-        error = np.mean([fix.covariance for fix, _ in fixes], axis=0) * math.pi / 2 / len(fixes)
-        level = np.linalg.svd([track.view.vertical])[2][1:]  # a tag's height is seldom any good
-        own, others = (
-            _log_normal(level @ offset, level @ error @ level.T + aside**2 * np.eye(2))
-            for aside in (WORN_ASIDE, OTHERS_ASIDE)
-        )
-        # The wearer may be hidden right behind someone who is known to be another.
-        return min(own - others, 0 if self._identity.is_another(track) else math.inf)
+    def veto(self, track: Track) -> bool:
+        return self._testimony(track).nats <= -DECISIVE
+
+    def _testimony(self, track: Track) -> _Testimony:
+        said = self._said.get(track)
+        return said if said and track.view.time - said.time < SILENCE else _Testimony()
+
+    def _name(self, track: Track, hint: Hint) -> None:
+        is_same, self._named = hint.verdict is Verdict.SAME, max(self._named, hint.view.time)
+        self._said[track] = _Testimony(hint.view.time, DECISIVE if is_same else -DECISIVE)
+        (self._identity.confirm if is_same else self._identity.reject)(track)
+
+    def _locate(self, fix: Fix, vertical: Sequence[float]) -> None:
+        identity, self._fixed = self._identity, fix.time
+        if not self._tag or fix.time - self._tag.time > SILENCE / 2:
+            self._tag = Tag(fix, vertical)
+            return
+        for track, (density, ratio) in self._tag.weigh(fix, list(self._said)).items():
+            said = self._said[track]
+            if said.nats < 0:  # it may have changed hands since
+                said.nats *= math.exp((said.time - fix.time) / SILENCE)
+            identity.place(track, density / CROWDING * math.exp(min(said.nats, 0)))
+            identity.scale(track, ratio)
+            said.time, said.fixes = fix.time, said.fixes + 1
+            said.nats = min(said.nats + math.log(ratio), DECISIVE)
+            if said.nats <= -DECISIVE:
+                identity.reject(track)
 
 
 def _matched(hints: Sequence[Hint], tracks: Sequence[Track]) -> Iterator[tuple[Hint, Track]]:
-    """Each box with the track that it was on, in the image of its own time."""
+    """Each box with the track that it was on, in the image of its own time.
+
+    Where two boxes or two tracks overlap, nobody can tell whose a box is, so it is left out.
+    """
     for view, group in groupby(hints, lambda hint: hint.view):
         upright, together = Upright(view), list(group)
         boxes = [track.box_in(upright.view) for track in tracks]
         overlaps = [[upright.box(hint.box).iou(box) for box in boxes] for hint in together]
-        for column, row in assignment(np.array(overlaps), LEAST_OVERLAP).items():
+        is_on = np.array(overlaps) > LEAST_OVERLAP
+        is_sole = is_on & (is_on.sum(axis=0) == 1) & (is_on.sum(axis=1, keepdims=True) == 1)
+        for row, column in np.argwhere(is_sole).tolist():
             yield together[row], tracks[column]
-
-
-def _log_normal(x: np.ndarray, covariance: np.ndarray) -> float:
-    """Less its constant."""
-    return -float(x @ np.linalg.solve(covariance, x) + np.linalg.slogdet(covariance)[1]) / 2

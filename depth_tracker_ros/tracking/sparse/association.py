@@ -61,7 +61,7 @@ def pair_odds(pairs: Pairs, fitted: Mapping[str, Any]) -> np.ndarray:
 
 def _leeway(track: Track) -> float:
     """Metres by which it may have left its course, since it last showed."""
-    seconds = min(track.unseen, track.view.time - track.held)
+    seconds = track.view.time - track.held
     speed = math.hypot(*track.filter.velocity) + GATE_ACCELERATION * seconds / 2
     return min(speed, GATE_SPEED) * seconds
 

@@ -17,11 +17,13 @@ import numpy as np
 from ..solver import marginals
 from .detection import Detection
 from .emergence import Emergence
+from .perceptron import NEGLIGIBLE
 from .signature import Signature, likeness, log_likelihood_ratio, personhood
 from .track import Track
 
 LIFELONG = 60.0  # s over which a target's own signature forgets
-NEGLIGIBLE, HOPELESS = 1e-5, 1e-7  # probabilities: of being on no track, and of one worth no weight
+HOPELESS = 1e-7  # a share that is worth no weight
+MISTAKEN = 0.05  # probability that someone who is known to be another is not
 GLIMPSE = 0.3  # s
 SLIP_MEMORY = 0.3  # s in which a doubt fades that was too slight for a track of its own
 RIVAL_MEMORY = 1.0, 6.0  # s in which the others fade while a thing, or a person, is followed
@@ -41,7 +43,8 @@ class Identity:
         self.signature = Signature(track.traits, LIFELONG)
         self._fitted = fitted
         self.weights = {track: 1.0}
-        self.nowhere = NEGLIGIBLE  # the weight of its being on no track at all
+        self.nowhere = NEGLIGIBLE  # the weight of its having slipped off every track
+        self._vetoed = 0.0  # and the weight that an aid has taken off them
         self.probabilities = {track: 1.0}
         self._courses: dict[Emergence, _Course] = {}
         self._heeded: dict[Track, float] = {}  # the ratio that a detector has given it
@@ -106,12 +109,17 @@ class Identity:
 
     def confirm(self, track: Track) -> None:
         """It is the target, whatever was believed."""
-        self.weights, self.nowhere, self.probabilities = {track: 1.0}, NEGLIGIBLE, {track: 1.0}
+        self.weights, self.nowhere, self._vetoed = {track: 1.0}, NEGLIGIBLE, 0.0
+
+    def place(self, track: Track, ratio: float) -> None:
+        """The target is so many times likelier to be this track than to be unseen."""
+        unseen = self._vetoed + sum(w for other, w in self.weights.items() if other.is_missed)
+        weight = ratio * (self.nowhere + unseen) * (MISTAKEN if self.is_another(track) else 1)
+        self.weights[track] = max(self.weights.get(track, 0.0), weight)
 
     def reject(self, track: Track) -> None:
         """It is not the target. If it was followed, those beside it may be after all."""
-        self.nowhere += self.weights.pop(track, 0.0)
-        self.probabilities.pop(track, None)
+        self._vetoed += self.weights.pop(track, 0.0)
         if track is self.last_followed:
             self._others.clear()
 
@@ -121,7 +129,7 @@ class Identity:
 
     def share(self, track: Track) -> float:
         """Of the prior weight."""
-        return self.weights.get(track, 0.0) / (self.nowhere + sum(self.weights.values()))
+        return self.weights.get(track, 0.0) / self._total
 
     def scale(self, track: Track, factor: float) -> None:
         if track in self.weights:
@@ -144,19 +152,25 @@ class Identity:
     def odds(self, elapsed: float) -> dict[Track, float]:
         """Of each track, against its being on none."""
         self.nowhere *= max(math.exp(-elapsed / SLIP_MEMORY), NEGLIGIBLE)
-        total = self.nowhere + sum(self.weights.values())
-        self.nowhere = max(self.nowhere / total, NEGLIGIBLE)
+        total = self._total
+        self.nowhere, self._vetoed = max(self.nowhere / total, NEGLIGIBLE), self._vetoed / total
         self.weights = {t: w / total for t, w in self.weights.items() if w > total * HOPELESS}
-        return {t: w * math.exp(self._log_ratio(t)) / self.nowhere for t, w in self.weights.items()}
+        on_none = self.nowhere + self._vetoed
+        return {t: w * math.exp(self._log_ratio(t)) / on_none for t, w in self.weights.items()}
 
     def persist(self, track: Track, beside: Iterable[Track]) -> None:
         """The track is being followed. Had it been a stranger, the target would have turned up."""
         kept = math.exp(-track.view.elapsed / RIVAL_MEMORY[track.is_person])
         for other in self.weights.keys() - {track}:
             self.weights[other] *= kept
+        self._vetoed *= kept
         self._others.update(beside)
         self._others.discard(track)
         self.last_followed, self.followed = track, track.view.time
+
+    @property
+    def _total(self) -> float:
+        return self.nowhere + self._vetoed + sum(self.weights.values())
 
     def _log_ratio(self, track: Track) -> float:
         """A likeness fades once a track is unseen, so that it counts once if it is seen again.

@@ -1,8 +1,7 @@
-"""Between two looks, a target that is in no doubt is followed by its layer of depth alone."""
+"""Between two looks, a target is followed by its layer of depth alone, with mean shift."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,11 +15,8 @@ from ..surface import layer_radius
 from ..view import View
 from .track import Track
 
-LOOK_PERIOD = 0.21  # s that may pass between looks
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
-MOST_CHANGE = (
-    0.08  # of the layer's area and radius, and of the region's side, that needs no new look
-)
+MOST_CHANGE = 0.08  # of the layer's area and radius, and of the region's side
 FULLEST = 0.75  # share of the region; a layer that fills more is not the target's alone
 
 
@@ -31,14 +27,12 @@ class _Moments(NamedTuple):
     column: float
     row: float
     cover: float
-    depth: float  # its mean, in radii of the layer behind its front
+    behind: float  # m from the depth that was expected to its mean
 
     def is_like(self, known: _Moments) -> bool:
-        moved = math.hypot(self.column - known.column, self.row - known.row) / CELLS
         return (
             0 < known.area < FULLEST * CELLS**2
-            and max(abs(self.area / known.area - 1), moved, abs(self.depth - known.depth))
-            <= MOST_CHANGE
+            and abs(self.area - known.area) <= MOST_CHANGE * known.area
             and self.cover - known.cover <= MOST_CHANGE / 2 * known.area
         )
 
@@ -49,36 +43,41 @@ class Layer:
     def __init__(self, view: View, match: Match, track: Track) -> None:
         self._view, self._match, self._track = view, match, track
         self._radius = layer_radius(track.scale, match.depth)
-        self._known = self._moments(view, match.box, match.depth)
+        self._cell = SURROUND * match.box.w / CELLS, SURROUND * match.box.h / CELLS  # px
+        self._known = self._moments(view, 0, 0, match.depth)
+        self._place = view.place(track.filter.position)
 
     def follow(self, view: View) -> Match | None:
-        """The match, moved as predicted and by one step of mean shift; None if a look is due."""
-        if view.time + view.elapsed - self._view.time >= LOOK_PERIOD:
+        """The match, moved with its layer. None if the layer has changed in any other way."""
+        match, known, (width, height) = self._match, self._known, self._cell
+        (u0, v0, z0), (u, v, z) = self._place, view.place(self._track.position_at(view.time))
+        across, down, depth = (u - u0) / width, (v - v0) / height, match.depth + z - z0
+        for _ in range(2):
+            # In whole cells, so that what is still is sampled as before.
+            now = self._moments(view, round(across), round(down), depth)
+            steps = now.column - known.column, now.row - known.row, now.behind - known.behind
+            across, down, depth = round(across) + steps[0], round(down) + steps[1], depth + steps[2]
+            moved = max(abs(steps[0]) / CELLS, abs(steps[1]) / CELLS, abs(steps[2]) / self._radius)
+            if moved <= MOST_CHANGE:
+                break
+        if moved > MOST_CHANGE or not now.is_like(known):
             return None
-        match, track = self._match, self._track
-        (u0, v0, z0), (u, v, z) = (
-            at.place(track.position_at(at.time).tolist()) for at in (self._view, view)
-        )
-        # In whole cells, so that what is still is sampled as before.
-        width, height = (SURROUND * side / CELLS for side in (match.box.w, match.box.h))
-        across, down = round((u - u0) / width), round((v - v0) / height)
-        box, depth = _moved(match.box, across * width, down * height), match.depth + z - z0
-        now, known = self._moments(view, box, depth), self._known
-        if not now.is_like(known):
-            return None
-        track.held = view.time
-        shift = (across + now.column - known.column) * width, (down + now.row - known.row) * height
+        shift = across * width, down * height
+        self._track.hold(view, (u0 + shift[0], v0 + shift[1], z0 + depth - match.depth))
         cover = match.occlusion and Occlusion(
             _moved(match.occlusion.box, *shift), match.occlusion.mask
         )
         return replace(match, box=_moved(match.box, *shift), depth=depth, occlusion=cover)
 
-    def _moments(self, view: View, box: Box, z: float) -> _Moments:
-        depth, near = view.frame.sample(box.scaled(SURROUND), CELLS, CELLS), z - self._radius
+    def _moments(self, view: View, across: int, down: int, z: float) -> _Moments:
+        """Of the region, so many cells from where it was."""
+        box = _moved(self._match.box, across * self._cell[0], down * self._cell[1])
+        near = z - self._radius
+        depth = view.frame.sample(box.scaled(SURROUND), CELLS, CELLS)
         moments = cv2.moments(is_on := cv2.inRange(depth, near, z + self._radius), True)
         area, cover = moments["m00"], cv2.countNonZero(cv2.inRange(depth, FRAME_EDGE, near))
         column, row = (moments[name] / (area or 1) for name in ("m10", "m01"))
-        return _Moments(area, column, row, cover, (cv2.mean(depth, is_on)[0] - near) / self._radius)
+        return _Moments(area, column, row, cover, cv2.mean(depth, is_on)[0] - z if area else 0)
 
 
 def _moved(box: Box, across: float, down: float) -> Box:

@@ -28,7 +28,7 @@ class Look:
         self.mask, self.whole = _one_body(unfolded(masks))
         # Log odds: that it is the remembered thing, a person, a head, and wearing each of `WORN`.
         # Then the scales from its surface to its middle.
-        named, traits = np.split(scalars.ravel(), [len(SCALARS)])
+        named, traits = scalars[: len(SCALARS), 0, 0], scalars[len(SCALARS) :, 0, 0]
         self.same, self.person, self.head, *self.worn, self._behind = named.tolist()
         self.traits, self.trait_errors = traits[: len(TRAITS)], np.exp(traits[len(TRAITS) :])
 

@@ -26,7 +26,8 @@ from .window import PERSON, Place, Window
 
 # Seconds between looks at a bystander who is clear of every target, and at one who is `FAR` too.
 RELAXED, REMOTE, FAR = 0.19, 0.36, 2.0  # the last in scales
-SCENERY_MEMORY = 1.5  # s for which a place that held nothing is passed over, if nobody is missing
+# Seconds for which a place that held nothing is passed over, and while a target is missing.
+SCENERY_MEMORY = 3.0, 0.25
 PEOPLE_PERIOD, THINGS_PERIOD, URGENT_PERIOD = 0.19, 0.45, 0.09  # s between searches
 CLEAR = 1.0  # scales in depth from a target, beyond which a bystander is clear of it
 LEAST_LOG_ODDS = -3.0  # below which a look has found nothing
@@ -42,7 +43,7 @@ class Measurement:
     def __init__(self, fitted: Fitted) -> None:
         self._fitted = fitted
         self._searched: dict[object, float] = {}  # when, by family
-        self._scenery: deque[tuple[float, list[float]]] = deque()  # when, and where in the world
+        self._scenery: deque[tuple[float, list[float]]] = deque(maxlen=32)  # when and where
 
     def measure(
         self,
@@ -76,9 +77,8 @@ class Measurement:
             resting = (t for t in population.tracks if not (t.is_missed or t.was_looked_for))
             taken = [found[t] for t in population.tracks if t in found and t.family is family]
             taken += [track.window().place for track in resting if track.family is family]
-            while self._scenery and view.time - self._scenery[0][0] > SCENERY_MEMORY:
-                self._scenery.popleft()
-            taken += [view.place(point) for _, point in self._scenery if not missing]
+            recent = view.time - SCENERY_MEMORY[bool(missing)]
+            taken += [view.place(point) for time, point in self._scenery if time > recent]
             hinted = [
                 view.place(hint.point)
                 for target in missing

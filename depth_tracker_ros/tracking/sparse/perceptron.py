@@ -10,20 +10,25 @@ from typing import Any
 import numpy as np
 
 MOST_LOG_ODDS = 14.0
+NEGLIGIBLE = 1e-5  # a probability
 BRIEF = 0.03  # s, at which the logarithm of a time levels off
 
 
 def perceptron(features: Any, fitted: Mapping[str, Any], xp: ModuleType = np) -> Any:
     """Log odds (…) of features (…, n). `xp` is NumPy, or PyTorch to fit it."""
     hidden = xp.tanh(features @ fitted["hidden"] + fitted["offset"])
-    log_odds = hidden @ fitted["output"] + features @ fitted["linear"] + fitted["bias"]
-    return log_odds.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
+    nats = hidden @ fitted["output"] + features @ fitted["linear"] + fitted["bias"]
+    return nats.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
 
 
-def squashed(log_odds: float) -> float:
+def squashed(nats: float) -> float:
     """Great confidence means less on real images than on those that were trained on."""
-    return math.asinh(log_odds / 2)
+    return math.asinh(nats / 2)
 
 
 def log_time(seconds: float) -> float:
     return math.log(seconds + BRIEF)
+
+
+def log_odds(probability: float) -> float:
+    return math.log((probability + NEGLIGIBLE) / (1 - min(probability, 1) + NEGLIGIBLE))

@@ -37,13 +37,14 @@ class Population:
         return sum(identity.probabilities.get(track, 0.0) for identity in self.identities)
 
     def adopt(self, found: Detection, settings: Settings) -> Track:
-        """A track for a new target, in place of the bystander's that it may have had."""
-        for track in list(self.tracks):
-            if (
-                self.suspicion(track) < 1 / 2
-                and track.is_person == found.is_person
-                and track.is_near(found)
-            ):
+        """A track for a new target, in place of the one that it had while nobody followed it."""
+        followed = [
+            i.last_followed
+            for i in self.identities
+            if i.followed == i.last_followed.found.view.time
+        ]
+        for track in [track for track in self.tracks if track not in followed]:
+            if track.is_person == found.is_person and track.is_near(found):
                 self._drop(track, self.tracks)
         self.tracks.append(Track(found, settings, self._rng))
         return self.tracks[-1]

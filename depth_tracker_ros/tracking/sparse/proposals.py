@@ -65,19 +65,14 @@ def best_apart(
 ) -> Iterator[Place]:
     """The best first, leaving out those beside a better one or beside one that is `taken`."""
     lens, reach = frame.lens, APART * math.sqrt(size[0] * size[1])
-    scores = scores.copy()
-
-    def suppress(place: Place) -> None:
-        metres = (
-            place[2] / lens.fx,
-            place[2] / lens.fy / (TALL if size == PERSON else 1),
-            reach / (reach + noise_at(place[2])),
-        )
-        scores[np.square((places - place) * metres).sum(axis=1) < reach**2] = -np.inf
-
-    for place in taken:
-        suppress(place)
-    while scores.max(initial=-np.inf) > -np.inf:
-        u, v, z = places[scores.argmax()].tolist()
-        yield u, v, z
-        suppress((u, v, z))
+    fy, beside = lens.fy * (TALL if size == PERSON else 1), np.reshape(taken, (-1, 3))
+    while True:
+        z = beside[:, 2]
+        metres = np.array([z / lens.fx, z / fy, reach / (reach + noise_at(z))]).T
+        offsets = (places[:, None] - beside) * metres
+        is_free = (np.einsum("ijk,ijk->ij", offsets, offsets) >= reach**2).all(axis=1)
+        if not is_free.any():
+            return
+        places, scores = places[is_free], scores[is_free]
+        beside = places[scores.argmax()][None]
+        yield tuple(beside[0].tolist())

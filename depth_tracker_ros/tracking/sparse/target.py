@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,7 @@ from .rest import Rest
 from .track import Track
 from .upright import Upright
 
+LOOK_PERIOD, DOUBTFUL_PERIOD = 0.21, 0.11  # s between looks at most: in no doubt, and otherwise
 MENTIONED = 0.25  # confidence from which the reason mentions a track
 
 
@@ -30,34 +32,47 @@ class Target:
         self.identity = self.belief.identity
         self._framing, self._rest = Framing(track.found.look, box), Rest(track.found)
         self._reason = SteadyReason()
-        self._layer: Layer | None = None  # while it is in no doubt
+        self._layer: Layer | None = None  # while it is followed
+        self._last, self._due = Outcome(State.LOST, None), -math.inf  # and when to look again
 
-    def follow_layer(self, view: View) -> Outcome | None:
-        """None if the network must look."""
-        if match := self._layer and self._layer.follow(view):
-            is_still = self._rest.holds(view, match.depth)
-            return Outcome(State.TRACKING, replace(match, is_still=is_still))
-        return None
+    def between_looks(self, view: View) -> Outcome | None:
+        """None if the network must look, as the next frame would be too late."""
+        if view.time + view.elapsed >= self._due:
+            return None
+        if not self._layer:
+            return self._last
+        if not (match := self._layer.follow(view)):
+            return None
+        is_still = self._rest.holds(view, match.depth)
+        return Outcome(self._last.state, replace(match, is_still=is_still))
 
     def report(self, upright: Upright, others: Sequence[Track], settings: Settings) -> Outcome:
-        view, belief, limits = upright.view, self.belief, settings.occlusion
-        self._layer = None
-        if track := belief.track:
-            if not track.is_person:  # a look-alike must not teach the memory that they share
-                track.learn(settings)
-            box, eta = self._framing.box(track.found.look), track.patch.eta
-            if eta <= limits.lost and box.intersection(view.frame.bounds).area:
-                state = State.TRACKING if eta < limits.partial else State.PARTLY_OCCLUDED
-                match = self._match(upright, track, box)
-                if (
-                    eta < limits.partial / 2
-                    and belief.confidence > CERTAIN
-                    and track.is_apart(others)
-                ):
-                    self._layer = Layer(upright.given_view, match, track)
-                return Outcome(state, match, self._reason("", 0))
+        track, period = self.belief.track, DOUBTFUL_PERIOD
+        seen = track and self._seen(upright, track, settings)
+        self._last, self._layer = seen or self._unseen(upright.view, settings), None
+        if track and seen and (match := seen.match):
+            is_clear = track.patch.eta < settings.occlusion.partial / 2
+            if not track.is_apart(others):  # its layer may be a neighbour's too
+                period = 0
+            elif is_clear and match.confidence > CERTAIN:
+                period = LOOK_PERIOD
+            self._layer = Layer(upright.given_view, match, track)
+        self._due = upright.view.time + period
+        return self._last
 
-        confidence = 0.0 if track else belief.confidence
+    def _seen(self, upright: Upright, track: Track, settings: Settings) -> Outcome | None:
+        """None if too little of it shows."""
+        if not track.is_person:  # a look-alike must not teach the memory that they share
+            track.learn(settings)
+        box, eta = self._framing.box(track.found.look), track.patch.eta
+        if eta > settings.occlusion.lost or not box.intersection(upright.view.frame.bounds).area:
+            return None
+        state = State.TRACKING if eta < settings.occlusion.partial else State.PARTLY_OCCLUDED
+        return Outcome(state, self._match(upright, track, box), self._reason("", 0))
+
+    def _unseen(self, view: View, settings: Settings) -> Outcome:
+        belief = self.belief
+        confidence = 0.0 if belief.track else belief.confidence
         reason, eta = absence(view, self.identity.last_followed)
         reason = belief.objection or (UNSURE if confidence > MENTIONED else reason)
         reason = self._reason(reason, view.time)

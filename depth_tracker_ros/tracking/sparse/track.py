@@ -13,8 +13,8 @@ from ...core.box import Box
 from ...core.settings import Settings
 from ..cells import FRAME_EDGE
 from ..kalman import FADING_TIME, KalmanFilter
-from ..view import View
-from .detection import Detection
+from ..view import Place, View
+from .detection import SURELY_THERE, Detection
 from .gesture import Gesture
 from .hiding import HidingPlaces
 from .memory import Memory, Patch
@@ -38,6 +38,7 @@ PEOPLE = "people"  # a family
 
 class Track:
     existence: float
+    held: float  # when it, or its layer, last showed
     patch: Patch
 
     def __init__(
@@ -54,7 +55,7 @@ class Track:
         Q = self.view.by_axis(noise, noise * (RISE_AND_FALL if self.is_person else 1))
         self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
         self.born = self.looked = self._learned = self.view.time
-        self.held = self.born  # when its layer last showed, between looks
+        self._filtered = self.born  # the time that its filter has reached
         self.missed = -math.inf  # when it last was
         self.since = self.born  # when it came into view, after any gap in the frames
         self.is_lost, self._rng = False, rng
@@ -117,13 +118,13 @@ class Track:
         behind = (depth[depth > 0] - window.place[2]) / self.scale
         return np.count_nonzero(behind > 1 / 2) / 25, np.count_nonzero(behind < -1 / 3) / 25
 
-    def position_at(self, time: float) -> np.ndarray:
-        """A moment ago."""
-        return self.filter.position + np.multiply(self.filter.velocity, time - self.view.time)
+    def position_at(self, time: float) -> list[float]:
+        """A moment ago, or hence."""
+        return [axis.x + axis.v * (time - self._filtered) for axis in self.filter.axes]
 
     def box_in(self, view: View) -> Box:
         """Of its whole, in the image of a moment ago."""
-        (u, v, z), (w, h) = view.place(self.position_at(view.time).tolist()), self.found.size
+        (u, v, z), (w, h) = view.place(self.position_at(view.time)), self.found.size
         box = Box.around(u, v, w * view.focal[0] / z, h * view.focal[1] / z)
         return box.intersection(view.frame.bounds)
 
@@ -138,8 +139,14 @@ class Track:
         if view.restarts != self.view.restarts:
             self.filter.forget_velocity()
         if not self.is_lost:
-            self.filter.predict(view.time - self.view.time)
-        self.view = view
+            self.filter.predict(view.time - self._filtered)
+        self.view, self._filtered = view, view.time
+
+    def hold(self, view: View, place: Place) -> None:
+        """Its layer shows there, between two looks."""
+        self.filter.predict(view.time - self._filtered)
+        self.filter.update(view.point(place), self.found.variance)
+        self.held = self._filtered = view.time
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
         elapsed = self.unseen
@@ -177,7 +184,8 @@ class Track:
         if self.view.time - self._learned >= LESSON_PERIOD:
             self.memory.learn(self.patch)
             self._learned = self.view.time
-        if not self.is_person and self.found.look.shown > CLEAR and self.patch.eta < 1 - CLEAR:
+        is_clear = self.found.look.shown > CLEAR and self.patch.eta < 1 - CLEAR
+        if not self.is_person and is_clear and self.found.log_odds > SURELY_THERE:
             self.memory.know_by(self.patch.planes, self.size)
 
     def miss(self, probability: float) -> None:
@@ -208,4 +216,5 @@ class Track:
         self.found, self._last_filter = found, self.filter.copy()
         vars(self).pop("hiding", None)
         self.is_missed = self.is_left_behind = False
+        self.held = self.view.time
         self.patch = self.memory.explain(*found.centred(self.size))

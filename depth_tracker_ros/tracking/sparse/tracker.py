@@ -49,8 +49,8 @@ class SparseTracker:
         self.population.identities.remove(target.identity)
 
     def step(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
-        """The network looks for each target five times a second, and whenever there is doubt."""
-        outcomes = {target: held for target in targets if (held := target.follow_layer(view))}
+        """The network looks for each target five times a second, and ten times if in doubt."""
+        outcomes = {target: held for target in targets if (held := target.between_looks(view))}
         if due := {target: hints for target, hints in targets.items() if target not in outcomes}:
             outcomes |= self._look(view.after(view.time - self._looked), due, outcomes.keys())
         return [outcomes[target] for target in targets]
@@ -81,13 +81,15 @@ class SparseTracker:
         population.prune(settings)
 
         # Identify: weigh that belief by signatures and aids, and report what is sure enough.
-        self._settle(view)
         is_anyone_lost = not all(target.belief.track for target in targets)
         self._measurement.watch_hands(
             population.tracks, is_anyone_lost and settings.identity.takes_signs
         )
         for target, hints in targets.items():
-            target.belief.decide(view, population.tracks, hints, settings.identity)
+            target.belief.hear(hints, population.tracks)
+        self._settle(view)
+        for target in targets:
+            target.belief.decide(view, population.tracks, settings.identity)
         return {target: target.report(upright, population.tracks, settings) for target in targets}
 
     def _odds(self, detections: Sequence[Detection]) -> np.ndarray:

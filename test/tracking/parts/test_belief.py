@@ -177,3 +177,16 @@ def test_a_thing_is_likelier_than_one_of_another_outline_or_size():
                 identity.likeness(Track(Detection(view, look), Settings(), None, own.memory))
             )
     assert 2 < nats[0] <= -math.log(signature.TWIN) and max(nats[1:]) < nats[0] - 1
+
+
+def test_weight_that_an_aid_has_vetoed_is_given_to_no_track_until_one_is_placed():
+    first, second = tracks = twins()
+    identity = Identity(first, ODDS)
+    identity.flow(tracks, tracks, np.array([[0.999, 0.001], [0, 1]]))
+    identity.reject(first)
+    for _ in range(10):
+        settle([identity], 1.0)
+    assert identity.share(second) == pytest.approx(0.001, rel=0.1)
+    for _ in range(2):  # it is the same evidence, so it counts once
+        identity.place(second, ratio=9)
+    assert identity.share(second) == pytest.approx(0.9, abs=0.01)

@@ -4,11 +4,13 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 
-from depth_tracker_ros import DepthTrackerError
+from depth_tracker_ros import DepthTrackerError, Settings
+from depth_tracker_ros.pipeline.session import Session
 from depth_tracker_ros.tracking.sparse import fitted
 from support import wall
 from support.views import detection_on, view_of
@@ -54,3 +56,9 @@ def test_tracking_imports_nothing_that_is_only_for_training():
     )
     root = fitted.FOLDER.parents[3]
     assert subprocess.check_output([sys.executable, "-c", program], cwd=root).strip() == b""
+
+
+def test_damage_is_reported_before_there_is_a_target(tmp_path, monkeypatch):
+    monkeypatch.setattr(fitted, "load", partial(fitted.load, tmp_path))
+    with pytest.raises(DepthTrackerError, match="weights cannot be read"):
+        Session(Settings())

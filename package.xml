@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>depth_tracker_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Follows chosen objects through depth images, with no colour or GPU.</description>
   <maintainer email="maintainers@example.com">depth_tracker_ros maintainers</maintainer>
   <license>Apache-2.0</license>

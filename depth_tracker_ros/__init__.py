@@ -13,7 +13,7 @@ from .pipeline.tracker import MultiTracker, Tracker
 
 # The generated `msg` and `srv` modules live in the install space, even when this is the checkout.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Alert",
     "Attention",

@@ -80,7 +80,6 @@ def test_a_short_run_makes_every_fitted_file(tmp_path):
         assert all(np.isfinite(value).all() for value in made[group].values())
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="it has 3 strangers, and holds 0.847")
 def test_the_shipped_tracker_keeps_to_its_person_on_films_that_nothing_was_fitted_on():
     default = judge.Variant("default", {})
     tally = judge.total([judge.judge_film(seed, None, [default])[0] for seed in range(12)])

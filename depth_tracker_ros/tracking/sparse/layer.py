@@ -41,7 +41,7 @@ class Layer:
     """What lay about a match's box at its depth, when the network last looked."""
 
     def __init__(self, view: View, match: Match, track: Track) -> None:
-        self._view, self._match, self._track = view, match, track
+        self._match, self._track = match, track
         self._radius = layer_radius(track.scale, match.depth)
         self._cell = SURROUND * match.box.w / CELLS, SURROUND * match.box.h / CELLS  # px
         self._known = self._moments(view, 0, 0, match.depth)
@@ -63,7 +63,7 @@ class Layer:
         if moved > MOST_CHANGE or not now.is_like(known):
             return None
         shift = across * width, down * height
-        self._track.hold(view, (u0 + shift[0], v0 + shift[1], z0 + depth - match.depth))
+        self._track.held = view.time
         cover = match.occlusion and Occlusion(
             _moved(match.occlusion.box, *shift), match.occlusion.mask
         )

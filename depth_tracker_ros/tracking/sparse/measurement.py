@@ -26,8 +26,8 @@ from .window import PERSON, Place, Window
 
 # Seconds between looks at a bystander who is clear of every target, and at one who is `FAR` too.
 RELAXED, REMOTE, FAR = 0.19, 0.36, 2.0  # the last in scales
-# Seconds for which a place that held nothing is passed over, and while a target is missing.
-SCENERY_MEMORY = 3.0, 0.25
+# Seconds for which a place that held nothing is passed over; and while a thing or a person is lost.
+SCENERY_MEMORY, RECHECK = 3.0, (0.25, 0.0)
 PEOPLE_PERIOD, THINGS_PERIOD, URGENT_PERIOD = 0.19, 0.45, 0.09  # s between searches
 CLEAR = 1.0  # scales in depth from a target, beyond which a bystander is clear of it
 LEAST_LOG_ODDS = -3.0  # below which a look has found nothing
@@ -77,7 +77,7 @@ class Measurement:
             resting = (t for t in population.tracks if not (t.is_missed or t.was_looked_for))
             taken = [found[t] for t in population.tracks if t in found and t.family is family]
             taken += [track.window().place for track in resting if track.family is family]
-            recent = view.time - SCENERY_MEMORY[bool(missing)]
+            recent = view.time - (RECHECK[family is PEOPLE] if missing else SCENERY_MEMORY)
             taken += [view.place(point) for time, point in self._scenery if time > recent]
             hinted = [
                 view.place(hint.point)

@@ -47,18 +47,27 @@ class Target:
         return Outcome(self._last.state, replace(match, is_still=is_still))
 
     def report(self, upright: Upright, others: Sequence[Track], settings: Settings) -> Outcome:
-        track, period = self.belief.track, DOUBTFUL_PERIOD
+        track = self.belief.track
         seen = track and self._seen(upright, track, settings)
-        self._last, self._layer = seen or self._unseen(upright.view, settings), None
-        if track and seen and (match := seen.match):
-            is_clear = track.patch.eta < settings.occlusion.partial / 2
-            if not track.is_apart(others):  # its layer may be a neighbour's too
-                period = 0
-            elif is_clear and match.confidence > CERTAIN:
-                period = LOOK_PERIOD
-            self._layer = Layer(upright.given_view, match, track)
-        self._due = upright.view.time + period
+        self._last = seen or self._unseen(upright.view, settings)
+        period = self._period(seen, others, settings)
+        self._due, self._layer = upright.view.time + period, None
+        if period and track and seen and seen.match:
+            self._layer = Layer(upright.given_view, seen.match, track)
         return self._last
+
+    def _period(self, seen: Outcome | None, others: Sequence[Track], settings: Settings) -> float:
+        """Seconds until the next look at most. A person in doubt is looked for in every frame."""
+        belief, track = self.belief, self.identity.last_followed
+        if seen and not track.is_apart(others):  # its layer may be a neighbour's too
+            return 0.0
+        if (
+            seen
+            and track.patch.eta < settings.occlusion.partial / 2
+            and belief.confidence > CERTAIN
+        ):
+            return LOOK_PERIOD
+        return 0.0 if track.is_person and not belief.awaits_confirmation else DOUBTFUL_PERIOD
 
     def _seen(self, upright: Upright, track: Track, settings: Settings) -> Outcome | None:
         """None if too little of it shows."""

@@ -13,7 +13,7 @@ from ...core.box import Box
 from ...core.settings import Settings
 from ..cells import FRAME_EDGE
 from ..kalman import FADING_TIME, KalmanFilter
-from ..view import Place, View
+from ..view import View
 from .detection import SURELY_THERE, Detection
 from .gesture import Gesture
 from .hiding import HidingPlaces
@@ -55,7 +55,6 @@ class Track:
         Q = self.view.by_axis(noise, noise * (RISE_AND_FALL if self.is_person else 1))
         self.filter = KalmanFilter(found.point, found.variance, Q, FIRST_SPEED)
         self.born = self.looked = self._learned = self.view.time
-        self._filtered = self.born  # the time that its filter has reached
         self.missed = -math.inf  # when it last was
         self.since = self.born  # when it came into view, after any gap in the frames
         self.is_lost, self._rng = False, rng
@@ -120,7 +119,7 @@ class Track:
 
     def position_at(self, time: float) -> list[float]:
         """A moment ago, or hence."""
-        return [axis.x + axis.v * (time - self._filtered) for axis in self.filter.axes]
+        return [axis.x + axis.v * (time - self.view.time) for axis in self.filter.axes]
 
     def box_in(self, view: View) -> Box:
         """Of its whole, in the image of a moment ago."""
@@ -139,14 +138,8 @@ class Track:
         if view.restarts != self.view.restarts:
             self.filter.forget_velocity()
         if not self.is_lost:
-            self.filter.predict(view.time - self._filtered)
-        self.view, self._filtered = view, view.time
-
-    def hold(self, view: View, place: Place) -> None:
-        """Its layer shows there, between two looks."""
-        self.filter.predict(view.time - self._filtered)
-        self.filter.update(view.point(place), self.found.variance)
-        self.held = self._filtered = view.time
+            self.filter.predict(view.time - self.view.time)
+        self.view = view
 
     def update(self, found: Detection, settings: Settings, is_sure: bool) -> None:
         elapsed = self.unseen

@@ -49,7 +49,7 @@ class SparseTracker:
         self.population.identities.remove(target.identity)
 
     def step(self, view: View, targets: Mapping[Target, Sequence[Hint | Fix]]) -> list[Outcome]:
-        """The network looks for each target five times a second, and ten times if in doubt."""
+        """The network looks for each target five times a second, and more often if in doubt."""
         outcomes = {target: held for target in targets if (held := target.between_looks(view))}
         if due := {target: hints for target, hints in targets.items() if target not in outcomes}:
             outcomes |= self._look(view.after(view.time - self._looked), due, outcomes.keys())

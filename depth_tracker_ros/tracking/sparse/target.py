@@ -48,7 +48,7 @@ class Target:
 
     def report(self, upright: Upright, others: Sequence[Track], settings: Settings) -> Outcome:
         track = self.belief.track
-        seen = track and self._seen(upright, track, settings)
+        seen = self._seen(upright, track, settings) if track else None
         self._last = seen or self._unseen(upright.view, settings)
         period = self._period(seen, others, settings)
         self._due, self._layer = upright.view.time + period, None

@@ -48,21 +48,25 @@ class Layer:
         self._place = view.place(track.filter.position)
 
     def follow(self, view: View) -> Match | None:
-        """The match, moved with its layer. None if the layer has changed in any other way."""
+        """The match, moved as predicted and by a step of mean shift. None if more has changed."""
         match, known, (width, height) = self._match, self._known, self._cell
         (u0, v0, z0), (u, v, z) = self._place, view.place(self._track.position_at(view.time))
-        across, down, depth = (u - u0) / width, (v - v0) / height, match.depth + z - z0
-        for _ in range(2):
-            # In whole cells, so that what is still is sampled as before.
-            now = self._moments(view, round(across), round(down), depth)
-            steps = now.column - known.column, now.row - known.row, now.behind - known.behind
-            across, down, depth = round(across) + steps[0], round(down) + steps[1], depth + steps[2]
-            moved = max(abs(steps[0]) / CELLS, abs(steps[1]) / CELLS, abs(steps[2]) / self._radius)
-            if moved <= MOST_CHANGE:
-                break
+        # In whole cells, so that what is still is sampled as before.
+        across, down, depth = (
+            round((u - u0) / width),
+            round((v - v0) / height),
+            match.depth + z - z0,
+        )
+        now = self._moments(view, across, down, depth)
+        right, lower, behind = (
+            now.column - known.column,
+            now.row - known.row,
+            now.behind - known.behind,
+        )
+        moved = max(abs(right) / CELLS, abs(lower) / CELLS, abs(behind) / self._radius)
         if moved > MOST_CHANGE or not now.is_like(known):
             return None
-        shift = across * width, down * height
+        shift, depth = ((across + right) * width, (down + lower) * height), depth + behind
         self._track.held = view.time
         cover = match.occlusion and Occlusion(
             _moved(match.occlusion.box, *shift), match.occlusion.mask

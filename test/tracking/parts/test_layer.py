@@ -25,7 +25,7 @@ def test_the_box_moves_with_its_layer(pixels):
     "depth",
     [
         wall.image(None),
-        wall.image(wall.moved(60)),
+        wall.image(wall.moved(30)),
         wall.image(wall.TARGET, (Box(0, 0, 295, 480), 1000)),
         wall.image(wall.TARGET, (wall.moved(80), 1500)),
     ],

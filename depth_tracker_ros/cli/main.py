@@ -37,9 +37,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     import click
+    import cv2
 
     from .commands import commands
 
+    cv2.setNumThreads(1)  # the images are small, so more threads only spin
     heeded = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     previous = {number: signal.signal(number, _unwind) for number in heeded}  # so nohup still works
     try:

@@ -164,7 +164,7 @@ class Edge:
         if index and (
             before.parent != new.parent
             or math.dist(before.translation, new.translation) > LEAP
-            or math.dist(before.rotation, new.rotation) > LEAP / 2
+            or angle_between(before.rotation, new.rotation) > LEAP
         ):
             self._leapt = new.stamp
         moving.insert(index, new)

@@ -16,6 +16,7 @@ from .errors import FrameError
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 32_000  # OpenCV's warps hold coordinates in 16 bits
 MAX_RANGE = 65.5  # m; some sensors write 65535 mm for "no reading"
+MILLIMETRES = np.array(1000, np.float32)  # in a metre
 WARP_UNIT = 1 / 512  # px
 ROTATION_TOLERANCE = 0.02  # a matrix that was typed with two decimals passes
 EXACT = 1e-14  # of a rotation in double precision
@@ -32,8 +33,9 @@ def check_size(width: int, height: int) -> None:
 
 def to_metres(readings: np.ndarray) -> np.ndarray:
     """float32 metres, with 0 for no reading, from uint16 millimetres or float metres."""
-    if readings.dtype == np.uint16:
-        metres = np.divide(readings, 1000, dtype=np.float32)
+    if readings.dtype.kind == "u":
+        metres = readings.astype(np.float32)
+        metres /= MILLIMETRES
         return cv2.threshold(metres, MAX_RANGE, 0, cv2.THRESH_TOZERO_INV)[1]
     return np.where((readings > 0) & (readings <= MAX_RANGE), readings, np.float32(0))
 
@@ -47,11 +49,9 @@ def on_grid(
 ) -> np.ndarray:
     """The pixels nearest to the centres of `size` (columns, rows) cells, each `step` large."""
     # OpenCV 4 warps in fixed point and 5 in floats. These figures are exact in both, with no ties.
-    across, down = (round(length / WARP_UNIT) * WARP_UNIT for length in step)
-    u, v = (
-        (round((start + (length - 1) / 2) / WARP_UNIT) + 1 / 2) * WARP_UNIT
-        for start, length in zip(corner, step, strict=True)
-    )
+    across, down = round(step[0] / WARP_UNIT) * WARP_UNIT, round(step[1] / WARP_UNIT) * WARP_UNIT
+    u = (round((corner[0] + (step[0] - 1) / 2) / WARP_UNIT) + 1 / 2) * WARP_UNIT
+    v = (round((corner[1] + (step[1] - 1) / 2) / WARP_UNIT) + 1 / 2) * WARP_UNIT
     to_image = np.array([[across, 0, u], [0, down, v]])
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, to_image, size, flags=flags, borderValue=border)
@@ -188,4 +188,4 @@ class DepthFrame:
         )
 
     def _reading(self, metres: float) -> tuple[float]:
-        return (metres * 1000 if self.depth.dtype == np.uint16 else metres,)
+        return (metres * 1000 if self.depth.dtype.kind == "u" else metres,)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,12 +35,22 @@ def quaternion_of(matrix: np.ndarray) -> Quaternion:
         (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
         (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
     ]
-    return _unit(rows[max(range(4), key=lambda index: rows[index][index])])
+    diagonal = [rows[0][0], rows[1][1], rows[2][2], rows[3][3]]
+    return _unit(rows[diagonal.index(max(diagonal))])
+
+
+def rotation_vector(matrix: np.ndarray) -> tuple[float, float, float]:
+    """The axis times the angle, the shorter way round."""
+    x, y, z, w = quaternion_of(matrix)
+    sine = math.hypot(x, y, z)  # of half the angle
+    scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w) if sine else 0.0
+    return x * scale, y * scale, z * scale
 
 
 def angle_between(first: Quaternion, second: Quaternion) -> float:
     """Radians, from 0 to π."""
-    return 2 * math.acos(min(abs(_dot(_unit(first), _unit(second))), 1.0))
+    cosine = _dot(first, second) / (math.hypot(*first) * math.hypot(*second))
+    return 2 * math.acos(min(abs(cosine), 1.0))
 
 
 def slerp(first: Quaternion, second: Quaternion, share: float) -> Quaternion:
@@ -55,7 +66,7 @@ def slerp(first: Quaternion, second: Quaternion, share: float) -> Quaternion:
 
 
 def _dot(first: Quaternion, second: Quaternion) -> float:
-    return sum(p * q for p, q in zip(first, second, strict=True))
+    return sum(map(operator.mul, first, second))
 
 
 def _unit(rotation: Sequence[float]) -> Quaternion:

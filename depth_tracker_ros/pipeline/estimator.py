@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterable
 
 import numpy as np
@@ -77,15 +78,16 @@ class Estimator:
             return None
         odometry, unseen = self._odometry, self._filter.unseen
         velocity = [self._moving * speed for speed in self._filter.velocity]
-        motion = np.array([self._filter.position, velocity, self._measured])
         if frame.pose is None or odometry.anchor is None:
-            to_world = odometry.pose
-            motion[1] -= odometry.velocity
+            to_world, velocity = odometry.pose, [*map(operator.sub, velocity, odometry.velocity)]
         else:
-            to_world = odometry.anchor
-            motion[1] += odometry.carriage(motion[0])
-        motion[::2] -= to_world[:3, 3]
-        position, velocity, measured = (motion @ to_world[:3, :3]).tolist()
+            to_world, carried = odometry.anchor, odometry.carriage(self._filter.position)
+            velocity = [*map(operator.add, velocity, carried)]
+        axes = to_world.T.tolist()
+        position, measured = (
+            _along(axes, map(operator.sub, point, axes[3]))
+            for point in (self._filter.position, self._measured)
+        )
 
         drift = (
             odometry.drift[0] - self._drift[0] + self._range * (odometry.drift[1] - self._drift[1])
@@ -95,7 +97,7 @@ class Estimator:
         lower, upper = [x - reach for x in measured], [x + reach for x in measured]
         return Estimate(
             position=_vector(map(min, map(max, position, lower), upper)),
-            velocity=_vector(velocity),
+            velocity=_along(axes, velocity),
             covariance=self._covariance(self._filter, to_world[:3, :3], drift),
             unseen=unseen,
             in_world=frame.pose is not None,
@@ -122,6 +124,12 @@ class Estimator:
             P[i, i + 3] = P[i + 3, i] = axis.Pxv
         both[:3, :3] = both[3:, 3:] = rotation
         return both.T @ P @ both
+
+
+def _along(axes: list[list[float]], vector: Iterable[float]) -> Vector:
+    """Its parts along the first three axes."""
+    x, y, z = vector
+    return _vector([a * x + b * y + c * z for a, b, c, _ in axes[:3]])
 
 
 def _vector(values: Iterable[float]) -> Vector:

@@ -26,13 +26,15 @@ def measure(
     box = match.box.intersection(frame.bounds)
     radius = layer_radius(math.sqrt(box.area) * match.depth / camera.fy, match.depth)
     depth = frame.sample(box, GRID, GRID).ravel()
-    on_layer = (depth > max(match.depth - radius, 0)) & (depth <= match.depth + radius)
-    if not len(readings := depth[on_layer]):
+    (on_layer,) = (
+        (depth > max(match.depth - radius, 0)) & (depth <= match.depth + radius)
+    ).nonzero()
+    if not len(on_layer):
         return None
 
     to_pixels = np.array([[box.w, 0], [0, box.h], [box.x - 1 / 2, box.y - 1 / 2]])
-    points = camera.back_project(SAMPLES.compress(on_layer, axis=0) @ to_pixels, readings)
-    x, y, z = (total / len(readings) for total in points.sum(axis=0).tolist())
+    points = camera.back_project(SAMPLES.take(on_layer, axis=0) @ to_pixels, depth[on_layer])
+    x, y, z = [total / len(points) for total in points.sum(axis=0).tolist()]
     cell = max(box.w, box.h) / GRID * z / camera.fy
     width, height, thickness = (points.max(axis=0) - points.min(axis=0) + cell).tolist()
 

@@ -9,15 +9,16 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from ..core.edges import STAMP_ERROR
+from ..core.rigid import rotation_vector
 from .alignment import rigid
 
-# Each pair is of a turn and of a shift.
-ACCELERATION = np.array([20.0, 10.0])  # rad/s² and m/s², which no vehicle exceeds
-JITTER = np.array([0.04, 0.05])  # rad and m
+Pair = tuple[float, float]  # of a turn and of a shift
+
+ACCELERATION = 20.0, 10.0  # rad/s² and m/s², which no vehicle exceeds
+JITTER = 0.04, 0.05  # rad and m
 ACCELERATING_TIME = 1.0  # s for which it can accelerate that hard
 MAX_SPEED = 70.0  # m/s
 CONFIRMING_TIME = 0.2  # s; steps that repeat for so long are a speed, and no jump
@@ -40,38 +41,37 @@ class Course:
         self._offered_for = 0.0  # s for which steps in doubt have repeated
         self._is_in_doubt = False
 
-    def departure(self, given: np.ndarray, span: float) -> Departure:
-        """Of a pose that comes `span` seconds after the last."""
-        return _departure(step_between(self.given, given), self.rates, span)
+    def departure(self, step: np.ndarray, span: float) -> Departure:
+        """Of a step from the last pose that took `span` seconds."""
+        return _departure(step, self.rates, span)
 
-    def advance(self, given: np.ndarray, span: float, is_believed: bool) -> None:
+    def advance(self, given: np.ndarray, step: np.ndarray, span: float, is_believed: bool) -> None:
         """A step that is not believed counts as a jump once the next has not repeated it."""
-        step = step_between(self.given, given)
-        repeats = _departure(step, self._offered, span).excess < 1
-        repeats &= math.hypot(*step[1]) < MAX_SPEED * span
-        goes_on = self._is_in_doubt and repeats and not is_believed
+        goes_on = self._is_in_doubt and not is_believed and self._repeats(step, span)
         self.jumps += self._is_in_doubt and not goes_on
         self._offered, self._offered_for = step / span, self._offered_for + span if goes_on else 0.0
         self._is_in_doubt = not is_believed and self._offered_for < CONFIRMING_TIME
-        if is_believed:  # by no more than a vehicle can, so that one bad pose leaves no speed
-            change, most = self._offered - self.rates, ACCELERATION * span
-            self.rates = self.rates + change * (most / np.maximum(lengths(change), most))[:, None]
-        elif not self._is_in_doubt:
-            self.rates = self._offered
         if not self._is_in_doubt:
-            turn = self.given[:3, :3].T @ given[:3, :3]
-            self.rates, self._offered = self.rates @ turn, self._offered @ turn
+            rates, change = self._offered, self._offered - self.rates
+            # By no more than a vehicle can, so that one bad pose leaves no speed.
+            if is_believed and max(needed := _shares(change, ACCELERATION)) > span:
+                rates = self.rates + change * (span / np.maximum(needed, span))[:, None]
+            self.rates = rates @ (self.given[:3, :3].T @ given[:3, :3])
         self.given = given
 
     def reach(self, start: float, end: float) -> float:
         """Metres that it may travel between two times after the last pose."""
-        return float(lengths(self.rates)[1] * (end - start) + _leeway(end)[1] - _leeway(start)[1])
+        speed = math.hypot(*self.rates[1])
+        return speed * (end - start) + ACCELERATION[1] * (_leeway(end) - _leeway(start))
+
+    def _repeats(self, step: np.ndarray, span: float) -> bool:
+        is_possible = math.hypot(*step[1]) < MAX_SPEED * span
+        return is_possible and _departure(step, self._offered, span).excess < 1
 
 
 def step_between(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     axes = before[:3, :3]
-    turn = cv2.Rodrigues(axes.T @ after[:3, :3])[0].ravel()
-    return np.array([turn, (after[:3, 3] - before[:3, 3]) @ axes])
+    return np.array([rotation_vector(axes.T @ after[:3, :3]), (after - before)[:3, 3] @ axes])
 
 
 def between(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:
@@ -79,17 +79,28 @@ def between(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:
     return start @ rigid(*share * step_between(start, end))
 
 
-def lengths(step: np.ndarray) -> np.ndarray:
-    return np.hypot.reduce(step, axis=1)
+def size_of(step: np.ndarray, unit: Pair) -> float:
+    """Of its turn or its shift, whichever is the more units."""
+    return max(_shares(step, unit))
+
+
+def _shares(step: np.ndarray, unit: Pair) -> Pair:
+    turn, shift = step.tolist()
+    return math.hypot(*turn) / unit[0], math.hypot(*shift) / unit[1]
 
 
 def _departure(step: np.ndarray, rates: np.ndarray, span: float) -> Departure:
-    off = lengths(step - rates * span)
-    beyond = off - _leeway(span) - lengths(rates) * STAMP_ERROR
-    return Departure(off.item(1), max((off / JITTER).tolist()), max((beyond / JITTER).tolist()))
+    sizes = _shares(step - rates * span, JITTER)
+    excess = max(
+        size - acceleration * _leeway(span) / jitter - rate * STAMP_ERROR
+        for size, rate, acceleration, jitter in zip(
+            sizes, _shares(rates, JITTER), ACCELERATION, JITTER, strict=True
+        )
+    )
+    return Departure(sizes[1] * JITTER[1], max(sizes), excess)
 
 
-def _leeway(span: float) -> np.ndarray:
-    """By how much a vehicle can leave its course in that time."""
+def _leeway(span: float) -> float:
+    """By how much a vehicle can leave its course in that time, at a unit acceleration."""
     accelerating = min(span, ACCELERATING_TIME)
-    return ACCELERATION * (accelerating * (span - accelerating / 2))
+    return accelerating * (span - accelerating / 2)

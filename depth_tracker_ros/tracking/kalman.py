@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -43,15 +42,17 @@ class KalmanFilter:
 
     @property
     def position(self) -> list[float]:
-        return [axis.x for axis in self.axes]
+        x, y, z = self.axes
+        return [x.x, y.x, z.x]
 
     @property
     def velocity(self) -> list[float]:
         return [axis.v for axis in self.axes]
 
     def copy(self) -> KalmanFilter:
-        twin = copy.copy(self)
+        twin = KalmanFilter((), (), (), self._first_speed)
         twin.axes = [Axis(a.x, a.v, a.Pxx, a.Pxv, a.Pvv, a.Q, a.least_Q) for a in self.axes]
+        twin.unseen = self.unseen
         return twin
 
     def predict(self, elapsed: float) -> None:

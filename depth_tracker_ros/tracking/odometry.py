@@ -19,7 +19,7 @@ import numpy as np
 from ..core.box import Box
 from ..core.frame import DepthFrame
 from .alignment import Scan, rigid
-from .course import Course, Departure, between, lengths, step_between
+from .course import Course, Departure, between, size_of, step_between
 
 LEVEL = np.array([[0.0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])  # looking along x
 COASTING_TIME = 0.3  # s for which the camera is taken to keep its speed with no pose
@@ -30,7 +30,7 @@ MAX_TURN_RATE = 1.6  # rad/s
 TREMOR, SWERVE = 0.1, 2.0  # its usual departure from that: rad/√s, and times its turn rate
 FIRST_TURN_RATE, TURN_RATE_MEMORY = 0.3, 1.0  # rad/s and s
 BLATANT = 7.0  # times a pose's jitter
-NUDGE = np.array([0.1, 0.2])  # rad and m: a move that shows in the depth, and keeps the view
+NUDGE = 0.1, 0.2  # rad and m: a move that shows in the depth, and keeps the view
 CLEARLY, SURELY = 0.1, 0.2  # shares of the landmarks
 KEYFRAME_AGE, KEYFRAME_TURN = 0.3, 0.1  # s and rad after which the depth is matched to a newer one
 WITNESS_AGE = 2.0  # s after which a newer image is taken to judge the poses by
@@ -73,7 +73,7 @@ class Odometry:
         self.outage: Outage | None = None  # if this frame ended one
         self.is_carried = False
         self._course = None if frame.pose is None else Course(frame.pose)
-        self._spin = np.zeros(3)  # rad/s about the optical axes
+        self._spin = [0.0, 0.0, 0.0]  # rad/s about the optical axes
         self._vertical = self.pose[2, :3]  # the world's z in the optical frame, at the last pose
         self._turn_rate = FIRST_TURN_RATE  # the mean of late
         self._blind_for = self._unseen = 0.0  # s since the last pose, and since a target showed
@@ -104,13 +104,14 @@ class Odometry:
         else:
             self._follow(frame, frame.pose, scan, elapsed)
 
-        turn, shift = step_between(before, self.outage.guessed if self.outage else self.pose)
+        after = self.outage.guessed if self.outage else self.pose
+        turn, shift = step_between(before, after).tolist()
         angle_error = DRIFT * math.hypot(*turn)
         if frame.pose is None:
-            swerve = math.dist(turn, self._spin * min(elapsed, SPIN_MEMORY))
+            swerve = math.dist(turn, np.multiply(self._spin, min(elapsed, SPIN_MEMORY)))
             angle_error += SWERVE_ERROR * max(swerve - SHAKE, 0)
         self.drift = self.drift[0] + DRIFT * math.hypot(*shift), self.drift[1] + angle_error
-        self._spin = turn / max(elapsed, SHORTEST)
+        self._spin = [angle / max(elapsed, SHORTEST) for angle in turn]
         rate = -math.expm1(-elapsed / TURN_RATE_MEMORY)
         self._turn_rate += rate * (math.hypot(*self._spin) - self._turn_rate)
 
@@ -120,12 +121,12 @@ class Odometry:
             return 0.0
         return self._course.reach(max(self._blind_for - seconds, 0), self._blind_for)
 
-    def carriage(self, point: np.ndarray) -> np.ndarray:
+    def carriage(self, point: Sequence[float]) -> Sequence[float]:
         """The velocity over the ground of a point of the world, along the world's axes."""
         if not (self._course and self.is_carried):
-            return np.zeros(3)
+            return 0.0, 0.0, 0.0
         spin, velocity = self._course.rates @ self.pose[:3, :3].T
-        return velocity + np.cross(spin, point - self.pose[:3, 3])
+        return (velocity + np.cross(spin, point - self.pose[:3, 3])).tolist()
 
     def _follow(self, frame: DepthFrame, given: np.ndarray, scan: Scan, elapsed: float) -> None:
         if self._course:
@@ -133,10 +134,10 @@ class Odometry:
         else:
             self._course, self.pose = Course(given), self._turned(frame, scan, elapsed)[0]
             self._witness = _Witness(scan, self.pose, given)
+            self.anchor = self.pose @ np.linalg.inv(given)
             self.restarts += 1
-        moving = self.pose[:3, :3] @ self._course.rates[1]
-        self.velocity = (moving * (not self.is_carried)).tolist()
-        self.anchor = self.pose @ np.linalg.inv(given)
+        moving = (self.pose[:3, :3] @ self._course.rates[1]).tolist()
+        self.velocity = [0.0, 0.0, 0.0] if self.is_carried else moving
         self._vertical, self._blind_for = self.pose[2, :3], 0.0
         self._keep(scan)
 
@@ -145,7 +146,8 @@ class Odometry:
     ) -> None:
         span = max(self._blind_for, SHORTEST)
         was_out = self._blind_for - elapsed > COASTING_TIME and not self.is_carried
-        departure = course.departure(given, span)
+        step = step_between(course.given, given)
+        departure = course.departure(step, span)
         is_odd = departure.excess > 1 or departure.size > BLATANT
         guessed, found = self.pose, self.anchor @ given
         if (is_odd or was_out) and not self.is_carried:
@@ -158,7 +160,7 @@ class Odometry:
         else:
             doubt = departure.distance
             self._check_carriage(scan, given)
-        course.advance(given, span, is_believed=not has_jumped)
+        course.advance(given, step, span, is_believed=not has_jumped)
 
         self.pose = guessed if self.is_carried else found
         if was_out:
@@ -168,6 +170,8 @@ class Odometry:
             self.restarts += 1
             if has_jumped and self._unseen:  # so how far it went meanwhile is never known
                 self.drift = self.drift[0] + LIKELY_TRAVEL * doubt, self.drift[1]
+        if has_jumped or was_out or self.is_carried:
+            self.anchor = self.pose @ np.linalg.inv(given)
 
     def _has_jumped(
         self, scan: Scan, departure: Departure, guessed: np.ndarray, found: np.ndarray
@@ -183,7 +187,7 @@ class Odometry:
     def _check_carriage(self, scan: Scan, given: np.ndarray) -> None:
         """Either change needs proof, which a bare aisle or a covered lens does not give."""
         earlier, _, then = self._witness
-        if (lengths(step_between(then, given)) < NUDGE).all():
+        if size_of(step_between(then, given), NUDGE) < 1:
             return
         self._witness_age = math.inf
         if self.is_carried:
@@ -247,5 +251,5 @@ def _support(
     The rival itself may be so far off that the two views share nothing, so a nudge that fits
     better says nothing for it.
     """
-    nudged = between(pose, rival, 1 / max(*lengths(step_between(pose, rival)) / NUDGE, 1))
+    nudged = between(pose, rival, 1 / max(size_of(step_between(pose, rival), NUDGE), 1))
     return max(scan.preference(earlier, np.linalg.inv([pose, nudged]) @ then), 0)

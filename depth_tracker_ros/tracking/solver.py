@@ -15,13 +15,11 @@ def marginals(odds: Any) -> tuple[Any, Any]:
     This is Williams and Lau's belief propagation (2014), which is exact where the pairs form no
     loop. `odds` is an array of NumPy, or of PyTorch while the odds are fitted.
     """
-    available = 1 + 0 * odds  # to each row, of each column, for all that the other rows say
-    is_contested = ((odds > 0).sum(-2) > 1).any()
+    offers = odds  # of each row for each column, as far as the other rows leave that available
+    is_contested = odds.shape[-2] > 1 and ((odds > 0).sum(-2) > 1).any()
     for _ in range(SWEEPS if is_contested else 0):
-        offers = odds * available
         claims = odds / (1 + (offers.sum(-1)[..., None] - offers))
-        available = 1 / (1 + (claims.sum(-2)[..., None, :] - claims))
-    offers = odds * available
+        offers = odds / (1 + (claims.sum(-2)[..., None, :] - claims))
     missed = 1 / (1 + offers.sum(-1))
     return offers * missed[..., None], missed
 

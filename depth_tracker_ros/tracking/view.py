@@ -79,10 +79,9 @@ class View:
 
     def place(self, point: Sequence[float]) -> Place:
         """What is behind the camera comes out far to its side, at the nearest depth."""
-        x = y = z = 0.0
-        for (a, b, c, origin), along in zip(self._rows, point, strict=True):
-            along -= origin
-            x, y, z = x + a * along, y + b * along, z + c * along
+        (a, b, c, x), (d, e, f, y), (g, h, i, z) = self._rows
+        x, y, z = point[0] - x, point[1] - y, point[2] - z
+        x, y, z = a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z
         (cx, cy), (fx, fy) = self._centre, self.focal
         if z < NEAREST:
             x, z = math.copysign(abs(x) + NEAREST - z, x), NEAREST
@@ -96,12 +95,12 @@ class View:
 
     def places(self, points: np.ndarray) -> np.ndarray:
         """`place` for an array (…, 3)."""
-        places = (points - self.pose[:3, 3]) @ self.pose[:3, :3]
-        behind = np.maximum(NEAREST - places[..., 2], 0)
-        places[..., 0] += np.copysign(behind, places[..., 0])
-        places[..., 2] += behind
-        places[..., :2] = places[..., :2] / places[..., 2:] * self.focal + self._centre
-        return places
+        x, y, z = ((points - self.pose[:3, 3]) @ self.pose[:3, :3]).T
+        if np.count_nonzero(z < NEAREST):
+            behind = np.maximum(NEAREST - z, 0)
+            x, z = x + np.copysign(behind, x), z + behind
+        (cx, cy), (fx, fy) = self._centre, self.focal
+        return np.array([x / z * fx + cx, y / z * fy + cy, z]).T
 
     def world_variance(self, variance: Sequence[float]) -> list[float]:
         """Along the world's axes, from independent variances along the optical ones."""

@@ -66,7 +66,7 @@ class Detection:
     def traits(self) -> tuple[np.ndarray, np.ndarray]:
         """What stays the same about a person, and the variance of each."""
         look, view = self.look, self.view
-        values, variances = look.traits.astype(float), np.square(look.trait_errors, dtype=float)
+        values, variances = look.traits.tolist(), [e * e for e in np.exp(look.log_errors).tolist()]
         # The network's stature is rough. The crown's height over the floor, with its stoop, is not.
         if (top := self.top) is None:
             variances[1] = math.inf
@@ -75,9 +75,10 @@ class Detection:
             usual, unit = TRAITS["stature"]
             values[1] += (top - usual) / unit
             variances[1] += (tilt * look.surface / unit) ** 2
-        variances *= 1 + math.exp(SURELY_THERE - look.person)  # they assume that the mask is right
-        worn = (1 + np.tanh(np.divide(look.worn, 2))) / 2
-        return np.append(values, worn), np.append(variances, np.full(len(worn), variances[0]))
+        doubt = 1 + math.exp(SURELY_THERE - look.person)  # they assume that the mask is right
+        variances = [doubt * variance for variance in variances]
+        worn = [(1 + math.tanh(nats / 2)) / 2 for nats in look.worn]
+        return np.array(values + worn), np.array(variances + variances[:1] * len(worn))
 
     def is_same_thing(self, other: Detection) -> bool:
         if self.is_person != other.is_person or math.dist(self.point, other.point) > self.scale:

@@ -102,11 +102,12 @@ class HidingPlaces:
         if self._is_person:  # someone close shows, though their middle does not
             v = v.clip(view.frame.height * BLUR, view.frame.height * (1 - BLUR))
         columns = (u + ACROSS * self._scale * view.focal[0] / z).astype(np.float32)
-        depth = view.frame.sample_at(columns, np.tile(v.astype(np.float32), (3, 1)), FRAME_EDGE)
+        depth = view.frame.sample_at(columns, np.array([v, v, v], np.float32), FRAME_EDGE)
         is_open = np.where(
             depth == 0, THROUGH_HOLE, depth > np.maximum(z - self._scale / 3, 2 * FRAME_EDGE)
         )
-        return is_open.min(axis=0) / (1 + (z / SURE_RANGE) ** 6)
+        far = np.square(z / SURE_RANGE)
+        return is_open.min(axis=0) / (1 + far * far * far)
 
     def _advance(self, time: float) -> None:
         """An Ornstein-Uhlenbeck velocity."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from ...core.box import Box
 from ...core.result import Occlusion
@@ -13,11 +13,15 @@ from ..cells import FRAME_EDGE
 from ..protocol import Match
 from ..surface import layer_radius
 from ..view import View
+from .rest import Rest
 from .track import Track
 
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
 MOST_CHANGE = 0.08  # of the layer's area and radius, and of the region's side
 FULLEST = 0.75  # share of the region; a layer that fills more is not the target's alone
+_INDICES = np.dstack(
+    np.meshgrid(*[np.arange(CELLS, dtype=np.float32)] * 2)
+)  # the column and row of each
 
 
 class _Moments(NamedTuple):
@@ -40,10 +44,11 @@ class _Moments(NamedTuple):
 class Layer:
     """What lay about a match's box at its depth, when the network last looked."""
 
-    def __init__(self, view: View, match: Match, track: Track) -> None:
-        self._match, self._track = match, track
+    def __init__(self, view: View, match: Match, track: Track, rest: Rest) -> None:
+        self._match, self._track, self._rest = match, track, rest
         self._radius = layer_radius(track.scale, match.depth)
-        self._cell = SURROUND * match.box.w / CELLS, SURROUND * match.box.h / CELLS  # px
+        self._region = match.box.scaled(SURROUND)
+        self._cell = self._region.w / CELLS, self._region.h / CELLS  # px
         self._known = self._moments(view, 0, 0, match.depth)
         self._place = view.place(track.filter.position)
 
@@ -71,16 +76,16 @@ class Layer:
         cover = match.occlusion and Occlusion(
             _moved(match.occlusion.box, *shift), match.occlusion.mask
         )
-        return replace(match, box=_moved(match.box, *shift), depth=depth, occlusion=cover)
+        box, is_still = _moved(match.box, *shift), self._rest.holds(view, depth)
+        return Match(box, depth, match.confidence, match.eta, cover, match.to_whole, is_still)
 
     def _moments(self, view: View, across: int, down: int, z: float) -> _Moments:
         """Of the region, so many cells from where it was."""
-        box = _moved(self._match.box, across * self._cell[0], down * self._cell[1])
-        near = z - self._radius
-        depth = view.frame.sample(box.scaled(SURROUND), CELLS, CELLS)
-        moments = cv2.moments(is_on := cv2.inRange(depth, near, z + self._radius), True)
-        area, cover = moments["m00"], cv2.countNonZero(cv2.inRange(depth, FRAME_EDGE, near))
-        column, row = (moments[name] / (area or 1) for name in ("m10", "m01"))
+        region = _moved(self._region, across * self._cell[0], down * self._cell[1])
+        depth, near = view.frame.sample(region, CELLS, CELLS), z - self._radius
+        is_on = cv2.inRange(depth, near, z + self._radius)
+        area, (column, row, *_) = cv2.countNonZero(is_on), cv2.mean(_INDICES, is_on)
+        cover = cv2.countNonZero(cv2.inRange(depth, FRAME_EDGE, near))
         return _Moments(area, column, row, cover, cv2.mean(depth, is_on)[0] - z if area else 0)
 
 

@@ -23,14 +23,26 @@ class Look:
         self.window, self.depth = window, window.depth()
         codes, setting = window.encode(self.depth), np.array([setting_of(window)], np.float32)
         masks, scalars = network(look_input(codes[None], memory[None], setting))
-        # The share of each cell in which the thing shows, and that it would fill with nothing
-        # in front.
-        self.mask, self.whole = _one_body(unfolded(masks))
+        self._folded_masks = masks
         # Log odds: that it is the remembered thing, a person, a head, and wearing each of `WORN`.
         # Then the scales from its surface to its middle.
         named, traits = scalars[: len(SCALARS), 0, 0], scalars[len(SCALARS) :, 0, 0]
         self.same, self.person, self.head, *self.worn, self._behind = named.tolist()
-        self.traits, self.trait_errors = traits[: len(TRAITS)], np.exp(traits[len(TRAITS) :])
+        self.traits, self.log_errors = traits[: len(TRAITS)], traits[len(TRAITS) :]
+
+    @cached_property
+    def _masks(self) -> np.ndarray:
+        return _one_body(unfolded(self._folded_masks))
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """The share of each cell in which the thing shows."""
+        return self._masks[0]
+
+    @cached_property
+    def whole(self) -> np.ndarray:
+        """The share that it would fill with nothing in front."""
+        return self._masks[1]
 
     @property
     def log_odds(self) -> float:
@@ -39,7 +51,11 @@ class Look:
 
     @property
     def has_found(self) -> bool:
-        return bool(self.mask.sum() > LEAST_MASK and self.surface and self.whole.any())
+        return bool(self._area > LEAST_MASK and self.surface and np.count_nonzero(self.whole))
+
+    @cached_property
+    def _area(self) -> np.floating:
+        return self.mask.sum()
 
     @cached_property
     def surface(self) -> float:
@@ -59,7 +75,7 @@ class Look:
     @cached_property
     def crispness(self) -> float:
         """1 where the network is sure of every cell of the mask."""
-        return float(np.vdot(self.mask, self.mask) / self.mask.sum())
+        return float(np.vdot(self.mask, self.mask) / self._area)
 
     def outline_layer(self, box: Box, z: float) -> None:
         """Overrule the network: the thing is what lies in the box at about that depth."""
@@ -67,7 +83,7 @@ class Look:
         is_level = np.abs(window.depth(MASK_CELLS) - z) < layer_radius(window.scale, z)
         self.mask = self.whole = window.redraw(np.ones((1, 1), np.float32), box) * is_level
         self._behind, self.surface = 0.0, z
-        for derived in "extent", "visible_extent", "shown", "crispness":
+        for derived in "extent", "visible_extent", "shown", "crispness", "_area":
             vars(self).pop(derived, None)
 
     @cached_property
@@ -77,13 +93,14 @@ class Look:
         if self.window.size == PERSON:  # someone close is taller than the image, and is not hidden
             in_image = (self.depth[::2] != np.float32(FRAME_EDGE)).any(axis=1)
             whole = max(float(self.whole[in_image].sum()), whole / 4)
-        return min(float(self.mask.sum()) / max(whole, 1), 1)
+        return min(float(self._area) / max(whole, 1), 1)
 
 
 def _one_body(masks: np.ndarray) -> np.ndarray:
     """Less faint cells, and any piece of a neighbour. They would drag the centre."""
-    masks = masks * (masks > FAINT)
-    count, pieces = cv2.connectedComponents(masks.any(axis=0).view(np.uint8))
+    is_counted = masks > FAINT
+    masks = masks * is_counted
+    count, pieces = cv2.connectedComponents((is_counted[0] | is_counted[1]).view(np.uint8))
     if count > 2:
         masks *= pieces == np.bincount(pieces.ravel(), masks.sum(axis=0).ravel()).argmax()
     return masks
@@ -103,14 +120,14 @@ def top_of(
 ) -> float:
     """Metres from a plane (4,) of the optical frame up to the mask's highest reading."""
     is_own = (_enlarged(mask) > CROWN) & (np.abs(depth - z) < BODY_DEPTH * window.scale)
-    rows, columns = np.nonzero(is_own)
-    if not len(rows):
+    rows, columns = np.divmod(cells := np.flatnonzero(is_own), CELLS)
+    if not len(cells):
         return 0.0
     (x, y, w, h), lens, (a, b, c, d) = window.box, window.frame.lens, floor.tolist()
     across, down = a / lens.fx, b / lens.fy
     corner = c + across * (x + w / CELLS / 2 - lens.cx) + down * (y + h / CELLS / 2 - lens.cy)
     rise = columns * (across * w / CELLS) + rows * (down * h / CELLS) + corner  # m for a m of depth
-    return float((rise * depth[rows, columns]).max()) + d
+    return float((rise * depth.take(cells)).max()) + d
 
 
 def _enlarged(mask: np.ndarray) -> np.ndarray:

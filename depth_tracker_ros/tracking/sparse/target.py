@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,10 +40,8 @@ class Target:
             return None
         if not self._layer:
             return self._last
-        if not (match := self._layer.follow(view)):
-            return None
-        is_still = self._rest.holds(view, match.depth)
-        return Outcome(self._last.state, replace(match, is_still=is_still))
+        match = self._layer.follow(view)
+        return Outcome(self._last.state, match) if match else None
 
     def report(self, upright: Upright, others: Sequence[Track], settings: Settings) -> Outcome:
         track = self.belief.track
@@ -53,7 +50,7 @@ class Target:
         period = self._period(seen, others, settings)
         self._due, self._layer = upright.view.time + period, None
         if period and track and seen and seen.match:
-            self._layer = Layer(upright.given_view, seen.match, track)
+            self._layer = Layer(upright.given_view, seen.match, track, self._rest)
         return self._last
 
     def _period(self, seen: Outcome | None, others: Sequence[Track], settings: Settings) -> float:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -55,9 +55,9 @@ class Window:
 
     def encode(self, depth: np.ndarray) -> np.ndarray:
         """uint8 codes of sign(d) log(1 + |d| / 0.05 r), where d is the depth behind the centre."""
-        behind = (depth - np.float32(self.place[2])) * np.float32(1 / (FINEST * self.scale))
-        most = FURTHEST / FINEST
-        level = np.copysign(cv2.log(np.minimum(np.abs(behind), most) + 1), behind)
+        behind = depth - float(self.place[2])
+        most, steps = FURTHEST / FINEST, np.abs(behind) * (1 / (FINEST * self.scale))
+        level = np.copysign(cv2.log(cv2.threshold(steps, most, 0, cv2.THRESH_TRUNC)[1] + 1), behind)
         codes = cv2.convertScaleAbs(level, alpha=CODE_RANGE / math.log1p(most), beta=LEVEL)
         codes[depth < 2 * FRAME_EDGE] = OUTSIDE
         codes[depth == 0] = HOLE
@@ -80,10 +80,8 @@ class Window:
 
 def _tents(start: float, step: float, count: int, old_step: float, old_count: int) -> np.ndarray:
     """(count, old_count): the weights of linear interpolation."""
-    centres = (start + step * (np.arange(count, dtype=np.float32) + 0.5)) / np.float32(
-        old_step
-    ) - 0.5
-    return np.maximum(1 - np.abs(centres[:, None] - np.arange(old_count, dtype=np.float32)), 0)
+    centres = (start + step * (_indices(count) + 0.5)) / np.float32(old_step) - 0.5
+    return np.maximum(1 - np.abs(centres[:, None] - _indices(old_count)), 0)
 
 
 def _overlaps(start: float, step: float, count: int, old_step: float, old_count: int) -> np.ndarray:
@@ -91,9 +89,14 @@ def _overlaps(start: float, step: float, count: int, old_step: float, old_count:
 
     OpenCV's own interpolation rounds differently in versions 4 and 5.
     """
-    edges = (start + step * np.arange(count + 1, dtype=np.float32)) / np.float32(old_step)
-    passed = (edges[:, None] - np.arange(old_count, dtype=np.float32)).clip(0, 1)
+    edges = (start + step * _indices(count + 1)) / np.float32(old_step)
+    passed = (edges[:, None] - _indices(old_count)).clip(0, 1)
     return (passed[1:] - passed[:-1]) * np.float32(old_step / step)
+
+
+@cache
+def _indices(count: int) -> np.ndarray:
+    return np.arange(count, dtype=np.float32)
 
 
 def centre_and_size(mask: np.ndarray, window: Window, z: float) -> tuple[Place, Size]:

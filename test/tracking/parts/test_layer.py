@@ -5,6 +5,7 @@ import pytest
 from depth_tracker_ros import Box, Settings
 from depth_tracker_ros.tracking.protocol import Match
 from depth_tracker_ros.tracking.sparse.layer import Layer
+from depth_tracker_ros.tracking.sparse.rest import Rest
 from depth_tracker_ros.tracking.sparse.tracker import SparseTracker
 from support import wall
 from support.views import track_on, view_of
@@ -12,7 +13,9 @@ from support.views import track_on, view_of
 
 def followed(depth):
     first = view_of(wall.image())
-    return Layer(first, Match(wall.TARGET, 1.5, 1.0), track_on(first)).follow(view_of(depth, first))
+    track = track_on(first)
+    layer = Layer(first, Match(wall.TARGET, 1.5, 1.0), track, Rest(track.found))
+    return layer.follow(view_of(depth, first))
 
 
 @pytest.mark.parametrize("pixels", [-6, 0, 5])

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from depth_tracker_ros import Camera, DepthFrame
+from depth_tracker_ros.tracking.sparse.population import LONGEST_GAP
 
 from .figures import HAIR, HEAD, MATERIALS, PARTS
 from .meshes import Mesh, draw, turn
@@ -126,7 +127,10 @@ def random_camera(rng: Generator, narrowest: float = 52, widest: float = 100) ->
 def random_intervals(rng: Generator, count: int, rate: float, gaps: float) -> list[float]:
     """Seconds between frames at about `rate`, with `gaps` longer ones for each frame."""
     usual = (1 + (rng.random(count) < 0.05)) / rate
-    return [log_uniform(rng, 0.3, 2.5) if rng.random() < gaps else interval for interval in usual]
+    return [
+        log_uniform(rng, 0.3, LONGEST_GAP) if rng.random() < gaps else interval
+        for interval in usual
+    ]
 
 
 def camera_pose(eye: np.ndarray, yaw: float, pitch: float, roll: float) -> np.ndarray:

@@ -17,8 +17,9 @@ from depth_tracker_ros.tracking.sparse.network import Network
 
 from .figures import People
 from .networks import Looker, Signer, Surveyor, to_onnx
-from .samples import LOOK, SURVEY, Guide, draw_samples
+from .samples import LOOK, Guide, draw_samples
 from .signs import SIGN, draw_signs
+from .surveys import SURVEY
 
 KEPT_ROUNDS = 32  # whose samples are trained on
 LEARNING_RATE, WEIGHT_DECAY, MOMENTUM = 4e-3, 0.03, 0.95

@@ -19,7 +19,7 @@ from depth_tracker_ros.tracking.sparse import memory, network
 from depth_tracker_ros.tracking.sparse.detection import SURELY_THERE
 from depth_tracker_ros.tracking.sparse.look import Look, surface_of, top_of
 from depth_tracker_ros.tracking.sparse.memory import Memory
-from depth_tracker_ros.tracking.sparse.network import SCALARS, SURVEY_CELLS, TRAITS, Network
+from depth_tracker_ros.tracking.sparse.network import SCALARS, TRAITS, Network
 from depth_tracker_ros.tracking.sparse.proposals import best_apart, standing_out, survey
 from depth_tracker_ros.tracking.sparse.window import (
     CELLS,
@@ -36,6 +36,7 @@ from .closeups import CloseUp
 from .crowds import Crowd
 from .figures import PARTS, People
 from .film import Film, Shot, Subject, random_intervals
+from .surveys import SURVEY, survey_sample
 from .things import log_uniform
 from .truth import Truth, sampled, truth_of
 
@@ -47,13 +48,6 @@ LOOK = np.dtype(
         ("setting", np.float32, 3),
         ("masks", np.uint8, (2, *_MASK)),
         ("labels", np.float32, len(SCALARS) + len(TRAITS)),  # NaN where there is none
-    ]
-)
-SURVEY = np.dtype(
-    [
-        ("depth", np.float16, SURVEY_CELLS[::-1]),
-        ("angles", np.float32, 2),
-        ("heat", np.uint8, (2, SURVEY_CELLS[1] // 2, SURVEY_CELLS[0] // 2)),
     ]
 )
 FRAMES = 10  # in a film
@@ -416,25 +410,3 @@ class Cutter:
 
 def _overlap(first: np.ndarray, second: np.ndarray) -> float:
     return float(np.minimum(first, second).sum() / max(np.maximum(first, second).sum(), 1))
-
-
-def survey_sample(film: Film, shot: Shot) -> tuple:
-    """The heat is highest at the middle of what shows of each person, and of each head."""
-    depth, angles = network.survey_depth(shot.frame), network.survey_angles(shot.frame)
-    tags, heat = (
-        sampled(shot.tags, shot.frame.bounds, *SURVEY_CELLS),
-        np.zeros((2, *depth.shape), np.float32),
-    )
-    for owner in film.traits.keys() & shot.moment.movers.keys():
-        for plane, kind, spread in zip(heat, SIZES, [(0.14, 0.4), (0.06, 0.08)], strict=True):
-            rows, columns = np.nonzero(Subject(owner, kind).shown_in(tags) & (depth > 0))
-            if len(rows) < 6:
-                continue
-            across, down = np.median(depth[rows, columns]) * np.divide(angles, spread)
-            if len(rows) * across * down > 1:
-                offsets = ((columns - np.median(columns)) * across) ** 2 + (
-                    (rows - np.median(rows)) * down
-                ) ** 2
-                plane[rows, columns] = np.exp((offsets.min() - offsets) / 2)
-    halved = heat.reshape(2, len(depth) // 2, 2, -1, 2).max(axis=(2, 4))
-    return depth, angles, np.rint(255 * halved)

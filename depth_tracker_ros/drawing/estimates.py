@@ -9,15 +9,15 @@ import numpy as np
 
 from ..core.box import Box
 from ..core.camera import Camera
+from ..core.ellipse import ellipse
 from ..core.frame import DepthFrame
 from ..core.result import Estimate, Result
 from .pen import Pen, Pixel
 
 LOOK_AHEAD = 0.6  # s; an arrow ends where the target would be after this
 LEAST_SPEED = 0.2  # m/s, below which an arrow would only tremble
-SIGMAS_95 = math.sqrt(-2 * math.log(0.05))  # radius that holds 95% of a Gaussian in a plane
 NEAREST = 0.1  # m; a point with less depth has no place in the image
-CIRCLE = np.exp(1j * np.linspace(0, math.tau, 720, endpoint=False)).view(float).reshape(-1, 2)
+DOTS = 720  # that a ring is drawn through
 
 
 class Belief(NamedTuple):
@@ -43,8 +43,7 @@ class Belief(NamedTuple):
 
     def ellipse(self, plane: np.ndarray) -> np.ndarray:
         """Points (n, 3) around the 95% region, in the plane of two orthonormal rows (2, 3)."""
-        variances, axes = np.linalg.eigh(plane @ self.covariance @ plane.T)
-        return self.position + SIGMAS_95 * (CIRCLE * np.sqrt(variances.clip(0))) @ axes.T @ plane
+        return self.position + ellipse(self.covariance, plane, DOTS)
 
 
 def draw_estimate(pen: Pen, frame: DepthFrame, result: Result, name: str = "") -> tuple[str, Pixel]:

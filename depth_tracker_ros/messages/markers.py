@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.ellipse import ellipse
 from ..core.head import Head
 from ..core.result import Estimate, Result, State, Vector
 from .depth import COMPRESSED_IMAGE
@@ -33,7 +34,6 @@ ARROW_TIME = 1.0  # s; the arrow ends where the target will be by then
 MIN_SPEED = 0.1  # m/s; a slower arrow would only show noise
 GAZE_LENGTH, RED = 0.3, (1.0, 0.2, 0.2)  # m; the colour of an x axis
 DASHES = 16
-RADIUS_95 = math.sqrt(-2 * math.log(0.05))  # standard deviations, in two dimensions
 
 
 class _Shape(NamedTuple):
@@ -136,12 +136,8 @@ def _facing(head: Head | None) -> _Shape:
 
 def _belief(result: Result, estimate: Estimate, name: str) -> list[_Shape]:
     """The level ellipse that holds the target with a probability of 95%."""
-    level = [0, 1] if estimate.in_world else [0, 2]
-    variances, axes = np.linalg.eigh(estimate.covariance[np.ix_(level, level)])
-    angles = np.linspace(0, 2 * math.pi, 2 * DASHES, endpoint=False)
-    circle = RADIUS_95 * np.column_stack([np.cos(angles), np.sin(angles)])
-    ends = np.tile(np.array(estimate.position, float), (len(angles), 1))
-    ends[:, level] += circle * np.sqrt(np.abs(variances)) @ axes.T
+    level = np.eye(3)[[0, 1] if estimate.in_world else [0, 2]]
+    ends = estimate.position + ellipse(estimate.covariance[:3, :3], level, 2 * DASHES)
     caption = f"{name}?\nunseen {estimate.unseen:.1f} s"
     caption += f"\nprobability {result.confidence:.2f}" * bool(result.confidence)
     caption += "\nwaits to be confirmed" * result.awaits_confirmation

@@ -14,10 +14,11 @@ from ..core.box import Box
 from ..core.detections import Detections
 from ..core.errors import FrameError, TargetError
 from ..core.frame import DepthFrame
-from ..core.result import Estimate, Result, State
+from ..core.result import Result
 from ..core.settings import Settings
 from ..core.transforms import TransformTree
 from ..selection import Finder, object_at
+from .degraded import unseen, without_3d
 from .detector import Detector
 from .first_box import check_area
 from .history import History
@@ -79,7 +80,7 @@ class Session:
         """The newest: the primary target's, or an idle one if there is none, then the others'."""
         results = self._roster.results
         if fault := self.unit_fault or (self._mount.fault if self._mount.has_wrong_axes else ""):
-            return [_without_3d(result, fault) for result in results]
+            return [without_3d(result, fault) for result in results]
         if self._timeline.is_guessing:
             results = [replace(result, estimate=None) for result in results]
         if self.tf_fault and self.camera_pose is None:
@@ -145,7 +146,7 @@ class Session:
     def results_after(self, silence: float, reason: str) -> list[Result]:
         """What can be said after `silence` seconds with no frame. It changes nothing."""
         speed = self.settings.target.max_speed
-        return [_unseen(result, silence, speed, reason) for result in self.results]
+        return [unseen(result, silence, speed, reason) for result in self.results]
 
     def results_on_skipping(self, fault: FrameError, arrival: float) -> list[Result]:
         """Likewise for an unusable frame of a recording, in which every frame has its rows."""
@@ -333,37 +334,3 @@ class Session:
         self._finder.reset()
         self._forget_messages()
         self._roster.clear(reason)
-
-
-def _without_3d(result: Result, reason: str) -> Result:
-    return replace(
-        result, position=None, size=None, position_sigma=None, estimate=None, reason=reason
-    )
-
-
-def _unseen(last: Result, seconds: float, max_speed: float, reason: str) -> Result:
-    if last.state is State.IDLE:
-        return last
-    estimate = last.estimate and _aged(last.estimate, seconds, max_speed)
-    named = Result(State.LOST, track_id=last.track_id, class_id=last.class_id)
-    return replace(
-        named,
-        reason=reason,
-        estimate=estimate,
-        awaits_confirmation=last.awaits_confirmation,
-        head=last.head and last.head.unseen(),
-    )
-
-
-def _aged(estimate: Estimate, seconds: float, max_speed: float) -> Estimate:
-    """Where it was, with no velocity, and in bounds that have grown by what it could have run."""
-    reach = max_speed * seconds
-    variances = np.repeat([reach**2, max_speed**2], 3) / 3  # uniform within ± each
-    return replace(
-        estimate,
-        velocity=(0.0, 0.0, 0.0),
-        covariance=estimate.covariance + np.diag(variances),
-        unseen=estimate.unseen + seconds,
-        lower=tuple(np.subtract(estimate.lower, reach).tolist()),
-        upper=tuple(np.add(estimate.upper, reach).tolist()),
-    )

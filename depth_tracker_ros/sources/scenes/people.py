@@ -87,12 +87,6 @@ def person(
     return solids
 
 
-def between_hands(figure: Sequence[Solid]) -> np.ndarray:
-    """Where a `person` holds a load."""
-    left, right = [limb for limb in figure if isinstance(limb, Capsule)][3::4]  # the forearms
-    return np.add(left.end, right.end) / 2
-
-
 class Walker:
     """Walks round and round the polygon `corners` (x, z) at `speed` m/s, rounding its corners.
 

@@ -14,7 +14,7 @@ from .network import Network, look_input, setting_of
 from .window import MASK_CELLS, Window
 
 UPPER_BODY, RISE = (0.62, 0.62), 0.7  # m: a window's size, and its centre over a person's
-HOLD, LONGEST_GAP = 0.98, 0.45  # s for which a hand must stay up, and between two looks at it
+HOLD, LONGEST_PAUSE = 0.98, 0.45  # s for which a hand must stay up, and between two looks at it
 SURE = 1.0  # log odds, in the mean of those looks
 WAVE = 0.05  # m: the standard deviation from which a hand is being waved
 STEP = 0.35  # m that someone may move meanwhile, and not be passing by
@@ -47,7 +47,7 @@ class Gesture(NamedTuple):
         (scalars,) = network(look_input(*(np.array([part]) for part in upper_body(look))))
         log_odds, aside = scalars.ravel().tolist()
         moments = self.moments
-        if moments and time - moments[-1].time > LONGEST_GAP:
+        if moments and time - moments[-1].time > LONGEST_PAUSE:
             moments = ()
         moments += (_Moment(time, log_odds, aside, point),)
         while moments and (

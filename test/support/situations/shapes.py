@@ -3,12 +3,14 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from depth_tracker_ros.sources.scenes import (
     Block,
     Course,
     rotation,
 )
-from depth_tracker_ros.sources.scenes.people import between_hands
+from depth_tracker_ros.sources.scenes.solids import Capsule
 from depth_tracker_ros.sources.scenes.warehouse import block
 
 from ..rules import (
@@ -76,3 +78,9 @@ def legs_alone(s):
     course = Course.at(s.between(-0.4, 0.4), 3, math.pi).wait(0.5).go(0, 0.7, s.speed).wait(1.5)
     course = course.go(0, 2.5, s.speed)
     return Scenario(s.scene(course.end.time, s.aisle(), target=s.adult(course)), THROUGHOUT)
+
+
+def between_hands(figure):
+    """Where a `person` holds a load."""
+    left, right = [limb for limb in figure if isinstance(limb, Capsule)][3::4]  # the forearms
+    return np.add(left.end, right.end) / 2

@@ -86,5 +86,6 @@ def _head(head: Head | None) -> list[str]:
 
 
 def _cells(values: Iterable[float | None], decimals: int) -> list[str]:
-    """Adding zero takes the sign off a value that rounds to it."""
-    return ["" if n is None else f"{round(float(n), decimals) + 0.0:.{decimals}f}" for n in values]
+    """A value that rounds to zero has no sign."""
+    form, tiny = f".{decimals}f", 10**-decimals / 2
+    return ["" if n is None else format(0 if abs(n) < tiny else n, form) for n in values]

@@ -62,11 +62,11 @@ class Identity:
     ) -> None:
         """`shares` (tracks, heirs) are the probabilities that one goes on as the other."""
         weights = np.array([self.weights.pop(track, 0.0) for track in tracks]) @ shares
-        for heir, weight in zip(heirs, weights.tolist(), strict=True):
-            if heir is None:
-                self.nowhere += weight
-            elif weight:
-                self.weights[heir] = self.weights.get(heir, 0.0) + weight
+        for j in weights.nonzero()[0].tolist():
+            if (heir := heirs[j]) is None:
+                self.nowhere += weights.item(j)
+            else:
+                self.weights[heir] = self.weights.get(heir, 0.0) + weights.item(j)
 
     def emerge(self, emergence: Emergence) -> None:
         """w = Σ wᵢrᵢ / (1 + Σ oᵢrᵢ), where oᵢ weighs source i's being another who is like it."""

@@ -40,6 +40,7 @@ class Track:
     existence: float
     held: float  # when it, or its layer, last showed
     patch: Patch
+    traits: tuple[np.ndarray, np.ndarray]  # of its last sighting, with their variances
 
     def __init__(
         self,
@@ -91,14 +92,6 @@ class Track:
     @property
     def was_looked_for(self) -> bool:
         return self.looked == self.view.time
-
-    @property
-    def traits(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of its last sighting, with their variances. A thing's say how like the memory it was."""
-        if self.is_person:
-            return self.found.traits
-        values = resemblance(self.found, self.patch, self.memory)
-        return values, np.full(len(values), max(self.found.look.shown, 1 - CLEAR) ** -4)
 
     @property
     def planes(self) -> np.ndarray:
@@ -211,3 +204,8 @@ class Track:
         self.is_missed = self.is_left_behind = False
         self.held = self.view.time
         self.patch = self.memory.explain(*found.centred(self.size))
+        if self.is_person:
+            self.traits = found.traits
+        else:  # they say how like the memory it is
+            values = resemblance(found, self.patch, self.memory)
+            self.traits = values, np.full(len(values), max(found.look.shown, 1 - CLEAR) ** -4)

@@ -190,6 +190,9 @@ def in_turns(rig, measure, clock, rounds=6, frames=150):
         )
         pipeline_times(session, tracked.depths, 0, 30, clock)
         for index in range(rounds):
+            tracked.count = 0  # its camera has been silent, so the person must be confirmed
+            tracked.play(1)
+            assert tracker.set_target(SCENE.first_box).success
             node_ms += measure(tracker.process, tracked, frames)
             relay_ms += measure(relay, relayed, frames)
             own_ms += pipeline_times(session, tracked.depths, 30 + index * frames, frames, clock)

@@ -79,6 +79,7 @@ class Population:
         unseen: list[Track | None] = list(tracks)
         for j, found in enumerate(detections):
             i, shows = rows.get(j), _shows(found)
+            found.source, found.looks = None, {}  # a cycle would keep an ended track's frames
             is_in_doubt = i is not None and missed[i] * self.suspicion(tracks[i]) > SUSPECT
             if i is not None and (shows or missed[i] < 1 - SURE):
                 heirs[j], unseen[i] = tracks[i], tracks[i].left_behind() if is_in_doubt else None
@@ -155,6 +156,7 @@ class Population:
 
     def _drop(self, track: Track, group: list[Track]) -> None:
         group.remove(track)
+        self.emergences = [each for each in self.emergences if each.track is not track]
         for identity in self.identities:
             identity.drop(track)
 

@@ -60,7 +60,8 @@ def test_a_tag_vetoes_and_restores_alike_in_the_node_and_offline(rig, play, tmp_
 
     tracker, heard = rig.connected({"target.box": list(wall.TARGET)}), []
     rig.node.create_subscription(TrackEvent, f"{tracker.name}/events", heard.append, KEPT)
-    tag = rig.node.create_publisher(PoseWithCovarianceStamped, f"{tracker.name}/beacon", 10)
+    # With a full history, Fast DDS asks for an acknowledgement at once, and not every 3 s.
+    tag = rig.node.create_publisher(PoseWithCovarianceStamped, f"{tracker.name}/beacon", 1)
     rig.until(tag.get_subscription_count)
     for n in range(75):
         tracker.show(stamp=(stamp := seconds(make.header(n).stamp)))

@@ -7,11 +7,13 @@ PLAYER = "from depth_tracker_ros.ros.player import main; raise SystemExit(main()
 
 
 @pytest.fixture
-def rig():
+def rig(monkeypatch):
     """A node of the test's own; no tracker that it started may crash or print a traceback."""
-    from support.rig import Rig
+    from support.rig import ROOT, Rig
 
-    rig = Rig()
+    with monkeypatch.context() as patch:  # Fast DDS reads it once, with a process's first node
+        patch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(ROOT / "test/support/eager.xml"))
+        rig = Rig()
     yield rig
     rig.close()
     for tracker in rig.trackers:

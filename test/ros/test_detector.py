@@ -6,7 +6,6 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2")
 
-from rclpy.duration import Duration
 from sensor_msgs.msg import CameraInfo
 from vision_msgs.msg import Detection2D, Detection2DArray
 
@@ -28,7 +27,7 @@ def publisher(rig, message_type, topic, first=None):
     rig.trackers[-1].await_discovery()
     if first:  # once it is acknowledged, no later one is lost or late
         out.publish(first)
-        rig.until(lambda: out.wait_for_all_acked(Duration(seconds=0.1)))
+        rig.acknowledged(out)
 
     def send(message):
         out.publish(message)

@@ -8,7 +8,6 @@ pytest.importorskip("rclpy", reason="needs ROS 2")
 pytest.importorskip("rosbags", reason="needs `pip install rosbags`")
 
 from geometry_msgs.msg import PoseWithCovarianceStamped
-from rclpy.duration import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from depth_tracker_ros.cli.main import main
@@ -60,8 +59,7 @@ def test_a_tag_vetoes_and_restores_alike_in_the_node_and_offline(rig, play, tmp_
 
     tracker, heard = rig.connected({"target.box": list(wall.TARGET)}), []
     rig.node.create_subscription(TrackEvent, f"{tracker.name}/events", heard.append, KEPT)
-    # With a full history, Fast DDS asks for an acknowledgement at once, and not every 3 s.
-    tag = rig.node.create_publisher(PoseWithCovarianceStamped, f"{tracker.name}/beacon", 1)
+    tag = rig.node.create_publisher(PoseWithCovarianceStamped, f"{tracker.name}/beacon", 10)
     rig.until(tag.get_subscription_count)
     for n in range(75):
         tracker.show(stamp=(stamp := seconds(make.header(n).stamp)))
@@ -69,7 +67,7 @@ def test_a_tag_vetoes_and_restores_alike_in_the_node_and_offline(rig, play, tmp_
             tag.publish(
                 make.beacon((2.0 * (15 <= n < 45), 0.0, 1.5), n, new_message, header(stamp))
             )
-            rig.until(lambda: tag.wait_for_all_acked(Duration(seconds=0.1)))
+            rig.acknowledged(tag)
     rig.until(lambda: len(heard) >= len(rows))
     assert [(event.kind, event.reason) for event in heard] == [
         (r["kind"], r["reason"]) for r in rows

@@ -56,7 +56,6 @@ def test_of_two_cameras_on_one_topic_one_is_kept_until_it_falls_silent(rig):
 
 def test_the_track_outlives_a_clock_that_is_set_and_not_a_seek(rig):
     tracker, clock = rig.connected(ON_TARGET), 5000.0
-    tracker.show(stamp=clock)  # there may be no estimate until two stamps have told a time
     for index in range(30):
         clock += 1 / 30 + {10: -0.8, 17: -71 * 60, 24: 3600}.get(index, 0)
         status = tracker.show(wall.image(wall.moved(3 * index)), clock)

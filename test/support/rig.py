@@ -93,6 +93,10 @@ class Rig:
             self.executor.spin_once(timeout_sec=0.02)
         return value
 
+    def acknowledged(self, publisher):
+        """Until its subscribers hold all that it has sent."""
+        self.until(lambda: publisher.wait_for_all_acked(Duration(seconds=0.1)))
+
     def idle(self, seconds, meanwhile=None):
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end, meanwhile)
@@ -173,7 +177,7 @@ class RigTf:
     def await_static(self):
         """Until a tracker holds the static transforms, which it reads with its next frame."""
         self._rig.until(self.static.get_subscription_count)
-        self._rig.until(lambda: self.static.wait_for_all_acked(Duration(seconds=0.1)))
+        self._rig.acknowledged(self.static)
 
 
 class RunningTracker:
@@ -229,10 +233,19 @@ class RunningTracker:
         def is_answered(topic):  # a report of silence is stamped, and shows no image to have come
             return any(not nanoseconds(message.header.stamp) for message in self.heard[topic])
 
-        self.rig.until(
-            lambda: all(map(is_answered, EVERY_FRAME)) and camera.infos.get_subscription_count(),
-            meanwhile=lambda: camera.publish(blank, 0),
-        )
+        def exchange():
+            for topic in EVERY_FRAME:
+                self.heard[topic].clear()
+            self.rig.until(
+                lambda: all(map(is_answered, EVERY_FRAME)), lambda: camera.publish(blank, 0)
+            )
+
+        exchange()
+        # Those frames may have come before any calibration, and in one burst, which tells no time.
+        self.rig.until(camera.infos.get_subscription_count)
+        self.await_discovery()
+        exchange()
+        self.rig.acknowledged(camera.infos)
 
     def show(self, depth=None, stamp=None):
         """Publish the next frame, and return its status once its arrays are in too."""

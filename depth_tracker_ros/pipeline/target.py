@@ -53,16 +53,14 @@ class Target:
             eta = match.eta if match else None
             hidden = eta is not None and eta > settings.occlusion.lost
             reason = "the target is hidden" if hidden else "nothing in view is surely the target"
-            return self._keep(
-                frame,
-                elapsed,
-                settings,
+            lost = Result(
                 State.LOST,
                 eta=eta,
                 confidence=match.confidence if match and outcome.reason else 0.0,
                 reason=outcome.reason or reason,
                 awaits_confirmation=outcome.awaits_confirmation,
             )
+            return self._keep(frame, lost, elapsed, settings)
 
         position = size = sigma = None
         if measured := frame.calibration and measure(frame, frame.calibration, match):
@@ -72,10 +70,7 @@ class Target:
             # A thing's own relief evens out steps of depth that are smaller than it.
             rounding = max(view.rounding(z) - size[2] / 12, 0)
             self.estimator.update((x, y, z), sigma, covered, rounding, match.is_still)
-        return self._keep(
-            frame,
-            elapsed,
-            settings,
+        seen = Result(
             state,
             box=match.box.intersection(frame.bounds),
             eta=match.eta,
@@ -86,24 +81,22 @@ class Target:
             reason="" if measured else f"no position: {_why_unmeasured(frame)}",
             occlusion=match.occlusion,
         )
+        return self._keep(frame, seen, elapsed, settings)
 
     def miss(self, frame: DepthFrame, reason: str, elapsed: float, settings: Settings) -> None:
         """The method could not be given this frame."""
         awaits = self.result.awaits_confirmation
-        self._keep(frame, elapsed, settings, State.LOST, reason=reason, awaits_confirmation=awaits)
+        lost = Result(State.LOST, reason=reason, awaits_confirmation=awaits)
+        self._keep(frame, lost, elapsed, settings)
 
-    def _keep(
-        self, frame: DepthFrame, elapsed: float, settings: Settings, state: State, **seen: Any
-    ) -> None:
-        """`seen` are the fields of the result that this frame has given."""
+    def _keep(self, frame: DepthFrame, result: Result, elapsed: float, settings: Settings) -> None:
         head = None
         if settings.target.sought == "head":
             self.monitor = self.monitor or Monitor()
-            head = self.monitor.update(frame, seen.get("position"), elapsed, settings.head)
-        self.lost_for = self.lost_for + elapsed if state is State.LOST else 0.0
-        self.result = Result(
-            state,
-            **seen,
+            head = self.monitor.update(frame, result.position, elapsed, settings.head)
+        self.lost_for = self.lost_for + elapsed if result.state is State.LOST else 0.0
+        self.result = replace(
+            result,
             track_id=self.id,
             class_id=self.acquaintance.class_id,
             estimate=self.estimator.estimate(frame, settings.target.max_speed),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -50,9 +51,8 @@ class KalmanFilter:
         return [axis.v for axis in self.axes]
 
     def copy(self) -> KalmanFilter:
-        twin = KalmanFilter((), (), (), self._first_speed)
+        twin = copy.copy(self)
         twin.axes = [Axis(a.x, a.v, a.Pxx, a.Pxv, a.Pvv, a.Q, a.least_Q) for a in self.axes]
-        twin.unseen = self.unseen
         return twin
 
     def predict(self, elapsed: float) -> None:

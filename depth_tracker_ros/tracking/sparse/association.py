@@ -10,11 +10,14 @@ import numpy as np
 
 from .clutter import Clutter
 from .detection import PLACING_ERROR, SURELY_THERE, Detection
+from .look import Look
 from .perceptron import MOST_LOG_ODDS, log_time, perceptron, squashed
 from .track import Track
 
 GATE_SCALES, GATE_SPEED = 1.5, 4.0  # a pair is weighed within so many scales, and m/s unseen
 GATE_ACCELERATION = 10.0  # m/s²
+
+Detections = Mapping[Detection, Mapping[Track, Look]]  # each with the tracks whose looks found it
 
 
 class Pairs(NamedTuple):
@@ -26,22 +29,19 @@ class Pairs(NamedTuple):
     detections: int
 
 
-def pairs_in_gate(
-    tracks: Sequence[Track], detections: Sequence[Detection], clutter: Clutter
-) -> Pairs:
+def pairs_in_gate(tracks: Sequence[Track], detections: Detections, clutter: Clutter) -> Pairs:
     indices, rows, arrivals = [], [], clutter.log_rates[0]
     for i, track in enumerate(tracks):
         reach = GATE_SCALES * track.scale + _leeway(track) * track.was_looked_for
         expected = track.filter.position
-        best = max(
-            (d.looks[track].same for d in detections if track in d.looks), default=-MOST_LOG_ODDS
-        )
+        own = {found: looks[track] for found, looks in detections.items() if track in looks}
+        best = max((look.same for look in own.values()), default=-MOST_LOG_ODDS)
         # A miss is suspect if the place where it should be is seen to be empty.
         sight = track.sight() if track.was_looked_for and best < SURELY_THERE else (0, 0)
         for j, found in enumerate(detections):
             if found.is_person == track.is_person and math.dist(found.point, expected) < reach:
                 indices.append((i, j))
-                rows.append([*_features(track, found, best), *sight, arrivals])
+                rows.append([*_features(track, found, own.get(found), best), *sight, arrivals])
     existence = np.array([track.existence for track in tracks])
     return Pairs(
         np.array(indices, int).reshape(-1, 2),
@@ -66,8 +66,8 @@ def _leeway(track: Track) -> float:
     return min(speed, GATE_SPEED) * seconds
 
 
-def _features(track: Track, found: Detection, best: float) -> list[float]:
-    own, look, view = found.looks.get(track), found.look, track.view
+def _features(track: Track, found: Detection, own: Look | None, best: float) -> list[float]:
+    look, view = found.look, track.view
     variances = track.filter.innovation_variance(found.variance)
     innovation = [a - b for a, b in zip(found.point, track.filter.position, strict=True)]
     mahalanobis = sum(d * d / s for d, s in zip(innovation, variances, strict=True))

@@ -1,9 +1,9 @@
-"""A detection: one thing that one or more looks have found in this frame."""
+"""A detection: one thing that a look has found in this frame."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -23,20 +23,13 @@ SAME_THING = 0.5  # share of the smaller of two masks that lies in the other
 
 
 class Detection:
-    def __init__(
-        self,
-        view: View,
-        look: Look,
-        source: Hashable = None,
-        memory: Memory | None = None,
-    ) -> None:
-        """The look was for the track `source`, if any, and was shown `memory`."""
-        self.view, self.look, self.source, self.memory = view, look, source, memory
+    def __init__(self, view: View, look: Look, memory: Memory | None = None) -> None:
+        """The look was shown `memory`."""
+        self.view, self.look, self.memory = view, look, memory
         self.is_person = look.window.size == PERSON
         self.place, self.size = look.extent
         self.point = view.point(self.place)
         self.scale = look.window.scale
-        self.looks = {source: look} if source else {}  # of each track that has found it
 
     @property
     def log_odds(self) -> float:
@@ -95,12 +88,9 @@ class Detection:
         return bool(is_alike and np.minimum(own, theirs).sum() > SAME_THING * least)
 
 
-def merged(detections: Iterable[Detection]) -> list[Detection]:
-    """One for each thing. The surest look at it gives its place."""
-    kept: list[Detection] = []
+def merged(detections: Iterable[Detection]) -> dict[Detection, list[Detection]]:
+    """The surest detection of each thing, which gives its place, with all that are of it."""
+    groups: dict[Detection, list[Detection]] = {}
     for fresh in sorted(detections, key=lambda found: (found.memory is None, -found.look.same)):
-        if known := next(filter(fresh.is_same_thing, kept), None):
-            known.looks |= fresh.looks
-        else:
-            kept.append(fresh)
-    return kept
+        groups.setdefault(next(filter(fresh.is_same_thing, groups), fresh), []).append(fresh)
+    return groups

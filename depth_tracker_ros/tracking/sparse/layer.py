@@ -19,9 +19,7 @@ from .track import Track
 SURROUND, CELLS = 1.3, 24  # the region that is watched: its side in boxes, and in cells
 MOST_CHANGE = 0.08  # of the layer's area and radius, and of the region's side
 FULLEST = 0.75  # share of the region; a layer that fills more is not the target's alone
-_INDICES = np.dstack(
-    np.meshgrid(*[np.arange(CELLS, dtype=np.float32)] * 2)
-)  # the column and row of each
+_COLUMN_AND_ROW = np.indices((CELLS, CELLS), np.float32).T.copy()  # of each cell
 
 
 class _Moments(NamedTuple):
@@ -84,7 +82,7 @@ class Layer:
         region = _moved(self._region, across * self._cell[0], down * self._cell[1])
         depth, near = view.frame.sample(region, CELLS, CELLS), z - self._radius
         is_on = cv2.inRange(depth, near, z + self._radius)
-        area, (column, row, *_) = cv2.countNonZero(is_on), cv2.mean(_INDICES, is_on)
+        area, (column, row, *_) = cv2.countNonZero(is_on), cv2.mean(_COLUMN_AND_ROW, is_on)
         cover = cv2.countNonZero(cv2.inRange(depth, FRAME_EDGE, near))
         return _Moments(area, column, row, cover, cv2.mean(depth, is_on)[0] - z if area else 0)
 

@@ -51,11 +51,7 @@ class Look:
 
     @property
     def has_found(self) -> bool:
-        return bool(self._area > LEAST_MASK and self.surface and np.count_nonzero(self.whole))
-
-    @cached_property
-    def _area(self) -> np.floating:
-        return self.mask.sum()
+        return bool(self.mask.sum() > LEAST_MASK and self.surface and self.whole.any())
 
     @cached_property
     def surface(self) -> float:
@@ -75,7 +71,7 @@ class Look:
     @cached_property
     def crispness(self) -> float:
         """1 where the network is sure of every cell of the mask."""
-        return float(np.vdot(self.mask, self.mask) / self._area)
+        return float(np.vdot(self.mask, self.mask) / self.mask.sum())
 
     def outline_layer(self, box: Box, z: float) -> None:
         """Overrule the network: the thing is what lies in the box at about that depth."""
@@ -83,7 +79,7 @@ class Look:
         is_level = np.abs(window.depth(MASK_CELLS) - z) < layer_radius(window.scale, z)
         self.mask = self.whole = window.redraw(np.ones((1, 1), np.float32), box) * is_level
         self._behind, self.surface = 0.0, z
-        for derived in "extent", "visible_extent", "shown", "crispness", "_area":
+        for derived in "extent", "visible_extent", "shown", "crispness":
             vars(self).pop(derived, None)
 
     @cached_property
@@ -93,7 +89,7 @@ class Look:
         if self.window.size == PERSON:  # someone close is taller than the image, and is not hidden
             in_image = (self.depth[::2] != np.float32(FRAME_EDGE)).any(axis=1)
             whole = max(float(self.whole[in_image].sum()), whole / 4)
-        return min(float(self._area) / max(whole, 1), 1)
+        return min(float(self.mask.sum()) / max(whole, 1), 1)
 
 
 def _one_body(masks: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.settings import Settings
 from ..protocol import Fix, Hint, Verdict
 from ..view import View
+from .association import Detections
 from .detection import Detection, merged
 from .emergence import reach_of
 from .fitted import Fitted
@@ -52,13 +53,14 @@ class Measurement:
         targets: Mapping[Target, Sequence[Hint | Fix]],
         held: Container[Track | None],
         settings: Settings,
-    ) -> tuple[list[Detection], dict[object, float]]:
+    ) -> tuple[Detections, dict[object, float]]:
         """The detections, and of each family that was searched for, the time since it last was.
 
         The tracks that are `held` by their layers need no look.
         """
-        detections = list(self._look_for_tracks(view, population, held))
-        found = {d.source: d.place for d in detections if d.source and d.look.same > 0}
+        owners = dict(self._look_for_tracks(view, population, held))
+        detections = list(owners)
+        found = {track: d.place for d, track in owners.items() if d.look.same > 0}
         families: dict[object, list[Target]] = defaultdict(list)
         for target in targets:
             families[target.identity.last_followed.family].append(target)
@@ -91,7 +93,10 @@ class Measurement:
             detections += (fresh := list(self.search(view, sought, hinted, taken, reach, most)))
             if missing and any(each.log_odds > 0 for each in fresh):  # more of it may soon show
                 self._searched[family] -= URGENT_PERIOD
-        return merged(detections), searched
+        return {
+            surest: {owners[d]: d.look for d in group if d in owners}
+            for surest, group in merged(detections).items()
+        }, searched
 
     def others(self, track: Track, population: Population, settings: Settings) -> list[Detection]:
         """What else in its view is like a new target, unless that view has been searched."""
@@ -100,7 +105,7 @@ class Measurement:
             return []
         self._searched[family] = view.time
         taken = [other.window().place for other in population.tracks if other.family is family]
-        return merged(self.search(view, track, [], taken, math.inf, 2 * MOST_LOOKS))
+        return list(merged(self.search(view, track, [], taken, math.inf, 2 * MOST_LOOKS)))
 
     def watch_hands(self, tracks: Sequence[Track], is_wanted: bool) -> None:
         for track in tracks:
@@ -114,7 +119,7 @@ class Measurement:
 
     def _look_for_tracks(
         self, view: View, population: Population, held: Container[Track | None]
-    ) -> Iterator[Detection]:
+    ) -> Iterator[tuple[Detection, Track]]:
         """For those that may be a target or are beside one, and now and then for the others."""
         suspects = [track for track in population.tracks if population.suspicion(track) > SUSPECT]
         watched = [track.window() for track in suspects if track not in held]
@@ -131,15 +136,15 @@ class Measurement:
                 for found in self._follow(view, window, track):
                     if track in suspects and track.is_person and found.log_odds < PLAINLY_A_PERSON:
                         self._doubt_memory(found)
-                    yield found
+                    yield found, track
 
     def _follow(self, view: View, window: Window, track: Track) -> Iterator[Detection]:
         """What is found at the window's rim may be cut by it, and gets a second look."""
-        for first in self._look(view, window, track.planes, track.memory, track):
+        for first in self._look(view, window, track.planes, track.memory):
             again: Iterable[Detection] = ()
             if math.dist(first.point, track.filter.position) > OFF_CENTRE * track.scale:
                 centred = Window(view.frame, first.place, track.size)
-                again = self._look(view, centred, track.planes, track.memory, track)
+                again = self._look(view, centred, track.planes, track.memory)
             yield next(iter(again), first)
 
     def _doubt_memory(self, found: Detection) -> None:
@@ -188,18 +193,13 @@ class Measurement:
         return found
 
     def _look(
-        self,
-        view: View,
-        window: Window,
-        planes: np.ndarray,
-        memory: Memory | None = None,
-        track: Track | None = None,
+        self, view: View, window: Window, planes: np.ndarray, memory: Memory | None = None
     ) -> Iterator[Detection]:
         """One detection, or none."""
         if window.core.intersection(view.frame.bounds).area:
             look = Look(self._fitted.look, window, planes)
             if look.log_odds > LEAST_LOG_ODDS and look.has_found:
-                yield Detection(view, look, track, memory)
+                yield Detection(view, look, memory)
 
 
 def _are_close(window: Window, other: Window) -> bool:

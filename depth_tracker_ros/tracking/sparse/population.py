@@ -79,7 +79,6 @@ class Population:
         unseen: list[Track | None] = list(tracks)
         for j, found in enumerate(detections):
             i, shows = rows.get(j), _shows(found)
-            found.source, found.looks = None, {}  # a cycle would keep an ended track's frames
             is_in_doubt = i is not None and missed[i] * self.suspicion(tracks[i]) > SUSPECT
             if i is not None and (shows or missed[i] < 1 - SURE):
                 heirs[j], unseen[i] = tracks[i], tracks[i].left_behind() if is_in_doubt else None
@@ -99,11 +98,9 @@ class Population:
         self.lost += [track for track in everyone if track.is_lost]
         return born
 
-    def explain(self, born: Sequence[Track], settings: Settings) -> None:
+    def explain(self, born: Sequence[Track], now: float, settings: Settings) -> None:
         """A new track may be one that was lost. Then the belief in that one counts for it too."""
-        self.emergences = [
-            e for e in self.emergences if e.track.view.time - e.track.born < COURSE_TIME
-        ]
+        self.emergences = [e for e in self.emergences if now - e.track.born < COURSE_TIME]
         for track in born:
             fitted = self._fitted["person_emergence" if track.is_person else "thing_emergence"]
             lost = {source: min(self.suspicion(source), 1) for source in self.lost}
@@ -156,7 +153,6 @@ class Population:
 
     def _drop(self, track: Track, group: list[Track]) -> None:
         group.remove(track)
-        self.emergences = [each for each in self.emergences if each.track is not track]
         for identity in self.identities:
             identity.drop(track)
 

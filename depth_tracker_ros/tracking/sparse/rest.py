@@ -40,4 +40,4 @@ class Rest:
         if through > VACATED * uncovered:
             self._surface = self._surface[:0]
         # What comes straight on hides its own spot.
-        return bool(through < STILL * uncovered and depth > z.sum() / z.size - self._radius / 2)
+        return bool(through < STILL * uncovered and depth > z.mean() - self._radius / 2)

@@ -13,7 +13,7 @@ from ..protocol import Fix, Hint, Outcome
 from ..solver import marginals
 from ..view import View
 from . import fitted
-from .association import pair_odds, pairs_in_gate
+from .association import Detections, pair_odds, pairs_in_gate
 from .detection import Detection
 from .identity import settle
 from .measurement import Measurement
@@ -73,10 +73,10 @@ class SparseTracker:
         shares, missed = marginals(self._odds(detections))
 
         # Update the tracks. Belief in who is who flows along the associations.
-        born = population.update(detections, shares, missed, settings)
+        born = population.update(list(detections), shares, missed, settings)
 
         # A new track may be a lost one, come out of hiding. Other hiding places are seen empty.
-        population.explain(born, settings)
+        population.explain(born, view.time, settings)
         population.rule_out_hiding_places(searched)
         population.prune(settings)
 
@@ -92,7 +92,7 @@ class SparseTracker:
             target.belief.decide(view, population.tracks, settings.identity)
         return {target: target.report(upright, population.tracks, settings) for target in targets}
 
-    def _odds(self, detections: Sequence[Detection]) -> np.ndarray:
+    def _odds(self, detections: Detections) -> np.ndarray:
         pairs = pairs_in_gate(self.population.tracks, detections, self.population.clutter)
         return pair_odds(pairs, self._fitted.odds["pair"])
 

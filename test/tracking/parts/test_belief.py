@@ -61,7 +61,7 @@ def test_a_detection_where_a_track_is_expected_has_better_odds_than_its_twin():
     first = view_of(BOTH)
     track, view = track_on(first), view_of(BOTH, first, elapsed=0.2)
     track.predict(view)
-    pairs = pairs_in_gate([track], [detection_on(view), detection_on(view, TWIN)], QUIET)
+    pairs = pairs_in_gate([track], {detection_on(view): {}, detection_on(view, TWIN): {}}, QUIET)
     ((own, twins),) = pair_odds(pairs, ODDS["pair"])
     assert own > 10 * twins
 

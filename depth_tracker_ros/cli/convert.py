@@ -28,6 +28,7 @@ from ..sources.synthetic import SceneSource
 from .options import PATH, force_option, source_options, span_options
 from .outputs import Outputs
 from .pictures import convert_to_pictures
+from .sinks import is_mcap
 from .summary import frame_fault, reading_facts
 from .terminal import Notes, note, print_facts, progress
 
@@ -46,7 +47,7 @@ from .terminal import Notes, note, print_facts, progress
 @source_options
 @click.argument("out", type=PATH)
 def convert(source: Source, out: Path, form: str, start: float, end: float, force: bool) -> None:
-    """Write SOURCE into the folder OUT, as a bag with the topics that the node listens to."""
+    """Write SOURCE as a bag on the node's topics: the folder OUT, or the file OUT.mcap."""
     if form == "mot":
         convert_to_pictures(source, out, start, end, force)
     elif start or end < math.inf:
@@ -57,13 +58,14 @@ def convert(source: Source, out: Path, form: str, start: float, end: float, forc
 
 def _convert_depth(source: Source, out: Path, form: str, force: bool) -> None:
     with Outputs(source.files, force) as outputs:
-        folder = outputs.add_folder(out, "convert")
-        frames = _write_bag(folder, source) if form == "bag" else _write_folder(folder, source)
+        is_file = form == "bag" and is_mcap(out)
+        staged = outputs.add(out) if is_file else outputs.add_folder(out, "convert")
+        frames = _write_bag(staged, source) if form == "bag" else _write_folder(staged, source)
         if not frames.count:
             raise frames.fault or SourceError(f"{source.name} has no frames; check the path")
         if form == "ptb" and isinstance(source, SceneSource):
             with progress(range(len(source)), len(source), "labelling") as numbers:
-                write_labels(folder, [source.scene.label(number).box for number in numbers])
+                write_labels(staged, [source.scene.label(number).box for number in numbers])
 
     frames.notes.print()
     if not frames.are_calibrated:
@@ -120,13 +122,14 @@ def _in_range(frame: DepthFrame) -> DepthFrame:
     return frame
 
 
-def _write_bag(folder: Path, source: Source) -> _UsableFrames:
+def _write_bag(path: Path, source: Source) -> _UsableFrames:
     from ..sources.bags.types import new_message as new
-    from ..sources.bags.writer import tf_writer, write_bag
+    from ..sources.bags.writer import tf_writer, write_bag, write_mcap
 
     depth_topic = Settings().depth_topic
     info_topic = camera_info_topic_for(depth_topic)
-    with write_bag(folder, {depth_topic: IMAGE, info_topic: CAMERA_INFO}) as write:
+    topics = {depth_topic: IMAGE, info_topic: CAMERA_INFO}
+    with (write_mcap if is_mcap(path) else write_bag)(path, topics) as write:
         recording = tap_transforms(source.recording_for_ros(), tf_writer(write))
         images = (item for item in recording if isinstance(item, Entry))
         with progress(images, len(source), "converting") as entries:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import Counter
+from statistics import median
 
 from ..core.frame import DepthFrame
 from ..core.result import State
@@ -27,12 +28,13 @@ def frame_fault(frame: DepthFrame, unit_fault: str) -> str:
 
 
 class Summary:
-    def __init__(self, source: Source, settings: Settings) -> None:
-        self._target = settings.target
+    def __init__(self, source: Source, settings: Settings, has_tag: bool = False) -> None:
+        self._has_tag, self._target = has_tag, settings.automatic
         self._reading = reading_facts(source)
         self.poses = PoseCount(source, settings.world_frame)
         self.frames: Counter[str] = Counter()
         self.notes = Notes()
+        self.tag_distances: list[float] = []  # m from each of its positions to the target
         self.first_box = self._first_reason = ""
         self._seconds: Counter[str] = Counter()
         self._track_ids: set[str] = set()
@@ -76,6 +78,10 @@ class Summary:
         if self._target.search:
             facts["looks for"] = self._target.search
         facts["first box"] = self.first_box
+        if distances := self.tag_distances:
+            facts["tag"] = f"{len(distances)} positions, a median of {median(distances):.2f} m off"
+        elif self._has_tag:
+            facts["tag"] = "no usable position came while a primary target was in view"
         if len(self._track_ids) > 1:
             whose = "the primary at each moment, or else the oldest"
             if len(self._timed_ids) == 1:

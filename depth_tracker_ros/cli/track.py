@@ -38,7 +38,7 @@ from .outputs import Outputs
 from .receipts import signed
 from .sinks import Sink, Step, bag_sink, csv_sink, event_sink, is_mcap, mot_sink, video_sink
 from .summary import Summary, frame_fault
-from .terminal import print_facts, progress
+from .terminal import note, print_facts, progress
 
 
 @click.command(short_help="Follow objects through a recording.")
@@ -98,10 +98,12 @@ def track(
     history = settings.input.history if replay else 0  # else nothing comes late
     reading = {"input.depth_scale": source.stated_scale, "input.history": history}
     session = Session(settings.with_values(reading))
+    if settings.warning:
+        note(settings.warning)
     for text in boxes[1:]:
         session.add_target(Box(*DECLARATIONS["target.box"].checked("--box", text) or (0,) * 4))
     written = [path for path in (csv, video, bag, events, mot) if path]
-    summary, damage = Summary(source, settings), None
+    summary, damage = Summary(source, settings, has_tag=bool(beacon)), None
 
     with Outputs(source.files + config_files(), force) as outputs, ExitStack() as stack:
         sinks: list[Sink] = [summary.add]
@@ -189,8 +191,10 @@ def _run(
             summary.notes.add(number, session.tf_fault)
             for refusal in session.refusals:
                 summary.notes.add(number, refusal)
+            summary.tag_distances += session.tag_distances
             results, is_repeat = session.results, session.tick.event is Event.REPEAT
-            events = [] if is_repeat else record.after(results, session.tick.elapsed, timeout)
+            elapsed, endings = session.tick.elapsed, session.endings
+            events = [] if is_repeat else record.after(results, elapsed, timeout, endings)
             in_world = session.camera_pose is not None
             yield Step(number, entry, frame, results, in_world, is_repeat, events)
 

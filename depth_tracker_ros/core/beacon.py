@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,3 +40,8 @@ class Beacon:
             position = pose[:3] @ (*position, 1)
             covariance = pose[:3, :3] @ covariance @ pose[:3, :3].T
         return Beacon(position, covariance, stamp, frame_id)
+
+    def distance(self, point: Sequence[float], up: np.ndarray | None) -> float:
+        """Metres over the floor, since a tag's height is seldom any good."""
+        vertical = (0, -1, 0) if up is None else up  # of a level camera
+        return float(np.linalg.norm(np.cross(self.position - point, vertical)))

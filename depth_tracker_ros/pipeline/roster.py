@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
@@ -20,6 +21,9 @@ from .targets import Targets, catch_up
 from .tracker import NO_TARGET, idle
 
 NO_PRIMARY = "no target is the primary one; choose it with select_target, set_target or a click"
+EXPIRED, DUPLICATE = "it was lost for target.expire_after", "another track is on the same thing"
+REPLACED = "a new primary target took its place"
+ENDINGS = 256  # that are remembered: more tracks than can end between two frames
 ROUGHLY = 0.35  # IoU from which a user's box would start on the same body as a track
 
 
@@ -36,6 +40,7 @@ class Roster:
         self.targets = Targets()
         self.primary: Target | None = None
         self.idle_reason = NO_TARGET
+        self.endings: deque[tuple[str, str]] = deque(maxlen=ENDINGS)  # ids, and why they ended
         self.apply(settings)
 
     def apply(self, settings: Settings) -> None:
@@ -61,8 +66,8 @@ class Roster:
 
     def step(self, frame: DepthFrame, elapsed: float) -> None:
         self.targets.step(frame, elapsed, self.settings)
-        for target in self._expired(frame):
-            self._end(target)
+        for target, why in self._expired(frame).items():
+            self._end(target, why)
         self.targets.gather(frame, self.settings)
         self._history.note_boxes(frame, self.targets.boxes)
 
@@ -90,7 +95,7 @@ class Roster:
         else:
             is_confirmed = role is Role.PRIMARY and old and old.result.awaits_confirmation
             if old and is_confirmed:  # the user says that this is the one, so it keeps its id
-                self._end(old)
+                self._end(old, REPLACED)
             target.name(old.id if old and is_confirmed else str(next(self._ids)))
             target.is_automatic = is_automatic
             for frame, then in zip(frames, trail, strict=True):
@@ -108,13 +113,15 @@ class Roster:
         self.primary.is_chosen = True
 
     def remove(self, track_id: str) -> None:
-        self._end(self.targets.named(track_id))
+        self._end(self.targets.named(track_id), "it was removed")
         self.idle_reason = NO_TARGET
         left = list(self.targets.values())
         if self.settings.target.count == len(left) == 1 and left[0].is_chosen:
             self.primary = left[0]
 
-    def clear(self, reason: str) -> None:
+    def clear(self, reason: str, ending: str = "") -> None:
+        """`reason` is for the idle state, and for the tracks unless they have an `ending`."""
+        self.endings.extend((track_id, ending or reason) for track_id in self.targets)
         self._history.forget_boxes(*self.targets)
         self.targets.clear()
         self.primary, self.idle_reason = None, reason
@@ -124,15 +131,15 @@ class Roster:
         patience = self.settings.target.restart_after or math.inf
         return bool(self.primary and self.primary.lost_for >= patience)
 
-    def _expired(self, frame: DepthFrame) -> list[Target]:
+    def _expired(self, frame: DepthFrame) -> dict[Target, str]:
         """Of those that nobody chose: who is lost for too long, or is on another's body."""
         spare = [t for t in self.targets.values() if not t.is_chosen and t is not self.primary]
-        expired = {t for t in spare if t.lost_for >= self.settings.target.expire_after}
+        expired = {t: EXPIRED for t in spare if t.lost_for >= self.settings.target.expire_after}
         for older, younger in combinations(self.targets.values(), 2) if spare else ():
             first, second = older.result.box, younger.result.box
             if first and second and are_same(frame, first, second):
-                expired.add(younger if younger in spare else older)
-        return [target for target in spare if target in expired]
+                expired[younger if younger in spare else older] = DUPLICATE
+        return {target: expired[target] for target in spare if target in expired}
 
     def _depose(self, is_renewed: bool) -> None:
         """One of a crowd that is followed anyway goes back into it."""
@@ -141,9 +148,10 @@ class Roster:
         if old.is_automatic and self.settings.target.count > 1 and not is_renewed:
             old.is_chosen = False
         else:
-            self._end(old)
+            self._end(old, REPLACED)
 
-    def _end(self, target: Target) -> None:
+    def _end(self, target: Target, why: str) -> None:
+        self.endings.append((target.id, why))
         self.targets.end(target)
         self._history.forget_boxes(target.id)
         if target is self.primary:

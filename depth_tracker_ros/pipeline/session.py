@@ -68,6 +68,7 @@ class Session:
         self.knows_up = False  # likewise
         self.camera_pose: np.ndarray | None = None  # likewise, if the estimate is in the world
         self.refusals: list[str] = []  # likewise: why a box or a tag's position was not used
+        self.tag_distances: list[float] = []  # likewise: m from the primary to the tag's positions
         self._scene_fault = ""  # likewise: why its unit cannot be right, whatever is followed
         self._arrival = 0.0  # s, of the newest frame that was tracked
         self._origin: DepthFrame | None = None  # where the configured target started
@@ -103,6 +104,11 @@ class Session:
         """Since there have been tracks."""
         return self._roster.targets.pose_jumps
 
+    @property
+    def endings(self) -> dict[str, str]:
+        """Why each of the last tracks to end did so, by id."""
+        return dict(self._roster.endings)
+
     def process(
         self,
         frame: DepthFrame,
@@ -116,7 +122,7 @@ class Session:
         `FrameError`: the frame was skipped. `TargetError`: a target that waited for this frame was
         refused and is dropped; the frame was still tracked, and `results` holds the outcome.
         """
-        self.refusals = []
+        self.refusals, self.tag_distances = [], []
         if self.settings.input.check_disparity:
             refuse_raw_disparity(frame)
         if not self._is_new(frame, frame_id, arrival):
@@ -160,8 +166,8 @@ class Session:
 
     def set_point(self, x: float, y: float) -> Result | None:
         """The same for the object under a pixel of the newest frame."""
-        top = self.settings.target.top
-        return self._order(_Order(lambda frame: object_at(frame, x, y, top)))
+        top, kind = self.settings.target.top, self.settings.target.sought
+        return self._order(_Order(lambda frame: object_at(frame, x, y, top, kind)))
 
     def add_target(self, box: Box, stamp: float = 0.0) -> Result | None:
         """Follow `box` beside the others."""
@@ -183,7 +189,7 @@ class Session:
         self._pending.clear()
         self._configured_is_due = False
         self._forget_messages()
-        self._roster.clear(NO_TARGET)
+        self._roster.clear(NO_TARGET, ending="it was cleared")
 
     def offer(
         self,
@@ -264,9 +270,14 @@ class Session:
             self._roster.idle_reason = self.refusals[-1]
 
     def _locate(self, beacon: Beacon, tf: TransformTree) -> None:
+        if not self.settings.is_sparse:
+            raise TargetError(f"{self.settings.method} cannot use a tag; set method to sparse")
         if primary := self._roster.primary:
             frame, stamp = self._history.nearest(beacon.stamp)
-            primary.hindsight.locate(frame, beacon.seen_from(self._timeline.frame_id, stamp, tf))
+            beacon = beacon.seen_from(self._timeline.frame_id, stamp, tf)
+            primary.hindsight.locate(frame, beacon)
+            if position := primary.result.position:
+                self.tag_distances.append(beacon.distance(position, frame.up))
 
     def _forget_messages(self) -> None:
         self._late.waiting.clear()

@@ -55,7 +55,7 @@ class Health:
 
     def _log_change(self, result: Result) -> None:
         last, logger = self._reported, self._node.get_logger()
-        search = self._session.settings.target.search
+        search = self._session.settings.automatic.search
         if search and search != self._search:
             logger.info(f"Looking for {search}")
         self._search = search

@@ -50,6 +50,8 @@ class TrackerNode(SturdyLifecycleNode):
         if topic := settings.detector.camera_info_topic:
             check_topic(self, "detector.camera_info_topic", topic)
         self._session = Session(settings, self._ids)
+        if settings.warning:
+            self._log.warning(settings.warning)
         self._events = Events()
         self._output = undo.enter_context(closing(Output(self, settings)))
         self._health = undo.enter_context(closing(Health(self, self._session)))
@@ -85,7 +87,8 @@ class TrackerNode(SturdyLifecycleNode):
             raise FrameError(REPEATED)
         results = session.results
         self._publish(header, results)
-        events = self._events.after(results, session.tick.elapsed, session.settings.input.timeout)
+        elapsed, timeout = session.tick.elapsed, session.settings.input.timeout
+        events = self._events.after(results, elapsed, timeout, session.endings)
         self._output.publish_events(header, events)
         self._output.publish_follow_pose(header, results[0], session.settings, self._input.tf_tree)
         self._output.publish_debug_image(header, frame, results)

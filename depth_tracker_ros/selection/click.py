@@ -9,21 +9,18 @@ from ..core.errors import TargetError
 from ..core.frame import DepthFrame
 from ..tracking.odometry import Odometry
 from ..tracking.sparse import fitted
-from ..tracking.sparse.look import Look
-from ..tracking.sparse.memory import clicked
 from ..tracking.sparse.outline import top_part, visible_box
-from ..tracking.sparse.start import FITS, SMALLEST_PERSON
+from ..tracking.sparse.start import FITS, SMALLEST_PERSON, holds, look_at, person_at
 from ..tracking.sparse.upright import Upright
-from ..tracking.sparse.window import PERSON, Window
+from ..tracking.sparse.window import Window
 from ..tracking.view import View
 from .layout import Layout, body_around, surfaces
 from .objects import MIN_CELLS
 
-SURE = 2.0  # log odds that the point is on a person
 LARGEST = 3.0  # m
 
 
-def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
+def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0, kind: str = "any") -> Box:
     """The box of the object under pixel (x, y), or of its uppermost `top` metres."""
     where = f"the point {x:g},{y:g}"
     if not (0 <= x < frame.width and 0 <= y < frame.height):
@@ -40,7 +37,10 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
     body = body_around(labels == labels[cell], cell) if layout.loose[cell] else None
     extent = math.inf if body is None else layout.extent(body)
 
-    if extent > SMALLEST_PERSON and (look := _person(Window(image, (*point, z), PERSON), point)):
+    network = fitted.load().look
+    is_wanted = kind == "person"  # otherwise a click on a head means the head
+    may_be_person = is_wanted or extent > SMALLEST_PERSON
+    if may_be_person and (look := person_at(network, image, (*point, z), is_wanted)):
         box = visible_box(look)
     elif body is None or extent > LARGEST or not layout.stands_out(body):
         raise TargetError(
@@ -52,24 +52,8 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0) -> Box:
     else:  # only people have a known size, so the surface under the point gives the window
         box = layout.box(body, 0)
         size = box.w * z / image.lens.fx, box.h * z / image.lens.fy
-        look = _look(Window(image, (*box.centre, z), size), point)
-        if not (_holds(look, point) and visible_box(look).iou(box) > FITS):
+        look = look_at(network, Window(image, (*box.centre, z), size), *point)
+        if not (holds(look, *point) and visible_box(look).iou(box) > FITS):
             look.outline_layer(box, z)
         box = visible_box(look, within=box)
     return upright.given_box(top_part(box, look, top)).rounded()
-
-
-def _holds(look: Look, point: tuple[float, float]) -> bool:
-    under = look.window.spread(look.mask, Box.around(*point, 1, 1), 1, 1).item()
-    return look.same > 0 and look.has_found and under > 1 / 2
-
-
-def _look(window: Window, point: tuple[float, float]) -> Look:
-    return Look(fitted.load().look, window, clicked(window, *point))
-
-
-def _person(window: Window, point: tuple[float, float]) -> Look | None:
-    """A second look has the whole in the middle."""
-    if (look := _look(window, point)).has_found:
-        look = _look(Window(window.frame, look.extent[0], PERSON), point)
-    return look if look.person > SURE and _holds(look, point) else None

@@ -44,25 +44,25 @@ class Finder:
 
     def reset(self) -> None:
         """Forget the frames so far."""
-        self._looked, self._kind = -math.inf, self.settings.target.sought
+        self._looked, self._kind = -math.inf, self.settings.automatic.sought
         self._sightings: list[Sighting] = []
         self._hands_up = 0
 
     @property
     def waiting_for(self) -> str:
         if not self._needs_sign:
-            return WAITING_FOR[self.settings.target.sought]
+            return WAITING_FOR[self.settings.automatic.sought]
         return TWO_SIGNS if self._hands_up > 1 else WAITING_FOR_SIGN
 
     @property
     def _needs_sign(self) -> bool:
-        return self.settings.identity.takes_signs and self.settings.target.sought == "person"
+        return self.settings.identity.takes_signs and self.settings.automatic.sought == "person"
 
     def look(self, frame: DepthFrame, taken: Sequence[Box] = ()) -> list[Box]:
         """Boxes to start on, nearest first, except what the `taken` boxes of tracks are on."""
         if (
             not 0 <= frame.stamp - self._looked <= MEMORY
-            or self._kind != self.settings.target.sought
+            or self._kind != self.settings.automatic.sought
         ):
             self.reset()
         elapsed = frame.stamp - self._looked
@@ -71,10 +71,10 @@ class Finder:
         view, self._looked = View(frame, Odometry(frame), min(elapsed, MEMORY)), frame.stamp
         held = [(box, surface_depth(frame, box)) for box in taken]
         if self._kind == "any":
-            return _apart(find_objects(view, self.settings.target), held)
+            return _apart(find_objects(view, self.settings.automatic), held)
 
         self._sightings = list(
-            find_people(view, self.settings.target, held, self._sightings, self._needs_sign)
+            find_people(view, self.settings.automatic, held, self._sightings, self._needs_sign)
         )
         found = [s for s in self._sightings if s.is_confirmed and self._is_wanted(frame, s)]
         if self._needs_sign:
@@ -93,13 +93,13 @@ class Finder:
         return CONFIRMING if is_urgent else BESIDE_TRACKS if taken else USUAL
 
     def _is_wanted(self, frame: DepthFrame, sighting: Sighting) -> bool:
-        (near, far), (x, y, w, h) = self.settings.target.band, self.settings.target.region
+        (near, far), (x, y, w, h) = self.settings.automatic.band, self.settings.automatic.region
         across, down = np.divide(sighting.box.centre, (frame.width, frame.height))
         return near <= sighting.depth <= far and x <= across <= x + w and y <= down <= y + h
 
     def _is_beside_the_seat(self, view: View, head: Sighting) -> bool:
         """Whether it is a passenger's: someone or something else is in the middle of the region."""
-        x, y, w, h = self.settings.target.region
+        x, y, w, h = self.settings.automatic.region
         u, v = np.multiply((x + w / 2, y + h / 2), (view.frame.width, view.frame.height))
         offset = np.subtract(
             view.point((*head.box.centre, head.depth)), view.point((u, v, head.depth))

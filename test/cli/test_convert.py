@@ -29,9 +29,11 @@ def test_a_scene_its_ptb_folder_and_its_bag_give_the_same_track(command, scene):
     assert Path("folder/labels.csv").read_text().splitlines()[-1] == f"8,{scene.label(8).box}"
 
 
-def test_the_bag_has_the_node_s_topics_and_no_zero_stamp(command, scene):
-    command("convert short bag")
-    bag = open_source("bag")
+@pytest.mark.parametrize("name", ["bag", "walk.mcap"])
+def test_the_bag_has_the_node_s_topics_and_no_zero_stamp(command, scene, name):
+    command("convert short", name)
+    assert Path(name).is_file() == name.endswith(".mcap")
+    bag = open_source(name)
     assert (bag.topic, bag.camera_info_topic) == (DEPTH, make.INFO)
     for converted, original in zip(bag, scene, strict=True):
         assert converted.stamp == pytest.approx(original.stamp + 1, abs=1e-9)

@@ -164,3 +164,9 @@ def test_several_tracks_are_scored_against_labels_with_or_without_ids(command, t
     run = command("score two.csv labels.csv")
     assert (run.status, "MOTA" in run.out) == (0, False)
     assert "only the track that is first on the target" in run.err
+
+
+def test_the_rate_gives_the_time_to_recover_where_there_are_no_stamps(command):
+    for name, back in ("labels.csv", 20), ("late.csv", 26):
+        write_rows(name, (f"{n},{',,,' if 10 <= n < back else '0,0,9,9'}" for n in range(40)))
+    assert "recover 0.20 s" in " ".join(command("score late.csv labels.csv --rate 30").out.split())

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from depth_tracker_ros import Settings, State
+from depth_tracker_ros import Box, Settings, State
 from depth_tracker_ros.core.beacon import Beacon
 from depth_tracker_ros.core.transforms import Transform, TransformTree
 from depth_tracker_ros.pipeline.session import Session
@@ -74,14 +74,51 @@ def test_a_sign_never_moves_a_track_that_is_followed():
     assert kinds(events) == ["started"] and share_on_target(steps) == 1
 
 
-def test_the_operator_is_waited_for_until_they_raise_a_hand_and_keeps_the_id():
+def test_a_sign_is_waited_for_with_no_kind_set():
+    scene = scene_of(3.2, target=hail(STANDING))
+    values = {"target.nearest": True, "identity.sign": "raised_hand"}
+    steps, _ = play(scene, DEFAULT.with_values(values))
+    assert 1.9 < next(step.time for step in steps if step.result.box) < 3
+
+
+def upper(box, share):
+    return Box(box.x + box.w / 4, box.y, box.w / 2, share * box.h)
+
+
+CHOICES = {
+    "whole": lambda box: {"target.box": tuple(box)},
+    "head": lambda box: {"target.box": tuple(upper(box, 0.14))},
+    "bust": lambda box: {"target.box": tuple(upper(box, 0.4))},
+    "click on the head": lambda box: {"target.point": upper(box, 0.14).centre},
+}
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_the_operator_is_waited_for_until_they_raise_a_hand_and_keeps_the_id(choice):
     back = leaving().wait(2.5).go(*PLACE, 1.3).wait(1)
     scene = scene_of(back.end.time + 3, target=hail(back))
-    steps, events = play(scene, chosen(scene, OPERATOR, **{"identity.confirm_after": 2}))
+    values = CHOICES[choice](scene.first_box) | {"identity.confirm_after": 2}
+    steps, events = play(scene, OPERATOR.with_values(values))
     waiting = [step.result for step in steps if step.time < back.end.time + 1.8][-1]
     assert waiting.awaits_confirmation and "a raised hand" in waiting.reason
     assert kinds(events) == ["started", "lost", "unconfirmed", "confirmed"]
-    assert {event.track_id for event in events} == {"1"} and steps[-1].overlap > 0.5
+    assert {event.track_id for event in events} == {"1"}
+    box, truth = steps[-1].result.box, scene.label(len(scene) - 1).box
+    assert box.intersection(truth).area > 0.7 * box.area
+    assert steps[-1].overlap > 0.5 or choice in ("head", "bust")  # boxes are drawn as the first was
+
+
+def test_what_is_said_to_be_a_person_must_be_confirmed_whatever_it_looks_like():
+    values = {"target.box": wall.TARGET, "target.kind": "person", "identity.confirm_after": 0.5}
+    session, covered = Session(DEFAULT.with_values(values)), np.full_like(wall.image(), 700)
+    results = [session.process(wall.frame(n, covered if 5 < n < 30 else None)) for n in range(45)]
+    assert results[5].box and results[-1].awaits_confirmation and not results[-1].box
+
+
+def test_someone_in_plain_view_never_waits_to_be_confirmed():
+    scene = scene_of(2, target=STANDING.wait(1))
+    _, events = play(scene, chosen(scene, **{"identity.confirm_after": 0.1}))
+    assert kinds(events) == ["started"]
 
 
 def test_a_hand_does_not_confirm_someone_of_plainly_another_stature():

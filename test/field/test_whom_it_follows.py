@@ -197,9 +197,7 @@ def test_depth_alone_never_takes_a_person_back_after_confirm_after(seed):
         has_waited |= step.result.awaits_confirmation
         assert step.result.awaits_confirmation == has_waited == ("confirm" in step.result.reason)
         if step.result.box:
-            assert (
-                step.time - boxed <= limit + 0.6 and not has_waited
-            )  # a sliver of them is seen too
+            assert step.time - boxed <= limit and not has_waited
             boxed = step.time
     assert has_waited or step.result.box
 

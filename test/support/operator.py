@@ -51,7 +51,8 @@ def play(scene, settings, aid=lambda *_: ()):
         for message in aid(index, frame, labels):
             session.offer(message)
         steps.append(Step(frame.stamp, session.process(frame), labels["target"]))
-        events += record.after(session.results, session.tick.elapsed, settings.input.timeout)
+        elapsed, timeout = session.tick.elapsed, settings.input.timeout
+        events += record.after(session.results, elapsed, timeout, session.endings)
     return steps, events
 
 

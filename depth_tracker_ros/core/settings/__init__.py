@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -23,6 +24,8 @@ from .tracking import (
     TldSettings,
     WindowSettings,
 )
+
+SAFEGUARDS = "identity.min_probability", "identity.confirm_after", "detector.trust_ids"
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,28 @@ class Settings(Group):
     paper: PaperSettings = field(default_factory=PaperSettings)
     tld: TldSettings = field(default_factory=TldSettings)
     window: WindowSettings = field(default_factory=WindowSettings)
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.method.lower() == "sparse"
+
+    @cached_property
+    def automatic(self) -> TargetSettings:
+        """What `target.nearest` starts on. Only a person can give a sign."""
+        needs_person = self.identity.takes_signs and self.target.sought == "any"
+        return replace(self.target, kind="person") if needs_person else self.target
+
+    @property
+    def warning(self) -> str:
+        """What to tell a user who relies on a safeguard that their method does not have."""
+        values = self.values()
+        changed = [name for name in SAFEGUARDS if values[name] != DECLARATIONS[name].default]
+        if self.is_sparse or not changed:
+            return ""
+        return (
+            f"{self.method} does not use {' or '.join(changed)}, so it may take a stranger back "
+            "at any time; set method to sparse"
+        )
 
     def values(self) -> dict[str, Any]:
         """Every value by its dotted name."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...core.settings import Settings
 from ...core.settings.tracking import IdentitySettings
 from ..protocol import Fix, Hint
 from ..view import View
@@ -29,6 +30,7 @@ class Belief:
         self.identity = Identity(track, fitted)
         self.track: Track | None = track  # that was followed at the last look
         self.confidence = 1.0  # in the likeliest track in view
+        self.boxed = track.view.time  # when the target last had a box
         self.awaits_confirmation = False
         self.objection = ""  # why nobody is followed, where an aid is the cause
         self._aids = Aids(self.identity)
@@ -50,9 +52,10 @@ class Belief:
                 identity.confirm(track)
                 self._signer = track
 
-    def decide(self, view: View, tracks: Sequence[Track], settings: IdentitySettings) -> None:
+    def decide(self, view: View, tracks: Sequence[Track], settings: Settings) -> None:
         identity, last = self.identity, self.identity.last_followed
-        if last.is_person and 0 < settings.confirm_after < view.time - identity.followed:
+        is_person = last.is_person or settings.target.sought == "person"
+        if is_person and 0 < settings.identity.confirm_after < view.time - self.boxed:
             self.awaits_confirmation = True
         in_view = {
             track: identity.probabilities.get(track, 0.0)
@@ -61,7 +64,7 @@ class Belief:
         }
         best = max(in_view, key=in_view.__getitem__, default=None)
         self.confidence = in_view[best] if best else 0.0
-        is_enough = best and log_odds(self.confidence) >= self._threshold(best, settings)
+        is_enough = best and log_odds(self.confidence) >= self._threshold(best, settings.identity)
         self.track = best if is_enough else None
         if self.track:
             self.awaits_confirmation = False

@@ -1,4 +1,4 @@
-"""The first sighting of a target, from a box that may be rough."""
+"""The first sighting of a target, from a box that may be rough, or from a point."""
 
 from __future__ import annotations
 
@@ -6,13 +6,15 @@ from ...core.box import Box
 from ...core.frame import DepthFrame
 from ..surface import surface_depth
 from .look import Look
-from .memory import chosen
+from .memory import chosen, clicked
 from .network import Network
 from .outline import visible_box
-from .window import PERSON, Window
+from .window import PERSON, Place, Size, Window
 
 SMALLEST_PERSON = 0.45  # m along the longer side of a box
 FITS = 0.3  # IoU with the given box, from which an outline is of what was meant
+SURE = 2.0  # log odds that a point is on a person
+RISES = 0, 0.6, -0.5  # m over a person's middle: of their trunk, head and knees
 
 
 def first_look(network: Network, frame: DepthFrame, box: Box, kind: str) -> Look:
@@ -20,19 +22,45 @@ def first_look(network: Network, frame: DepthFrame, box: Box, kind: str) -> Look
     z, lens = surface_depth(frame, box.intersection(frame.bounds)), frame.lens
     window = Window(frame, (*box.centre, z), (box.w * z / lens.fx, box.h * z / lens.fy))
     first = Look(network, window, chosen(window, box))
-    if first.has_found:
-        place, size = first.extent
-        is_large = max(window.size) > SMALLEST_PERSON
-        may_be_person = kind != "head" and is_large and (kind == "person" or first.person > -2)
-        for whole in [PERSON, size] if may_be_person else [size]:
-            centred = Window(frame, place, whole)
-            look = Look(network, centred, chosen(centred, box))
-            is_right_kind = whole != PERSON or kind == "person" or look.person > 1
-            if is_right_kind and _fits(look, box):
-                return look
+
+    def centred(size: Size) -> Look:
+        whole = Window(frame, first.extent[0], size)
+        return Look(network, whole, chosen(whole, box))
+
+    is_large = first.has_found and max(window.size) > SMALLEST_PERSON
+    if is_large and kind != "head" and (kind == "person" or first.person > -2):
+        look = centred(PERSON)
+        if (kind == "person" or look.person > 1) and _fits(look, box):
+            return look
+    if kind == "person" and (person := person_at(network, frame, window.place, anywhere=True)):
+        return person  # the box is on a part of them
+    if first.has_found and _fits(look := centred(first.extent[1]), box):
+        return look
     if not _fits(first, box):  # the box is on a part of something
         first.outline_layer(box, z)
     return first
+
+
+def person_at(network: Network, frame: DepthFrame, place: Place, anywhere: bool) -> Look | None:
+    """Whoever the place is on: near their middle, or `anywhere` from head to foot."""
+    u, v, z = place
+    for rise in RISES if anywhere else RISES[:1]:
+        look = look_at(network, Window(frame, (u, v + rise * frame.lens.fy / z, z), PERSON), u, v)
+        if look.has_found:  # a second look has the whole in the middle
+            look = look_at(network, Window(frame, look.extent[0], PERSON), u, v)
+        if look.person > SURE and holds(look, u, v):
+            return look
+    return None
+
+
+def look_at(network: Network, window: Window, u: float, v: float) -> Look:
+    """For whatever is under a pixel."""
+    return Look(network, window, clicked(window, u, v))
+
+
+def holds(look: Look, u: float, v: float) -> bool:
+    under = look.window.spread(look.mask, Box.around(u, v, 1, 1), 1, 1).item()
+    return look.same > 0 and look.has_found and under > 1 / 2
 
 
 def _fits(look: Look, box: Box) -> bool:

@@ -40,13 +40,17 @@ class Target:
             return None
         if not self._layer:
             return self._last
-        match = self._layer.follow(view)
-        return Outcome(self._last.state, match) if match else None
+        if not (match := self._layer.follow(view)):
+            return None
+        self.belief.boxed = view.time
+        return Outcome(self._last.state, match)
 
     def report(self, upright: Upright, others: Sequence[Track], settings: Settings) -> Outcome:
         track = self.belief.track
         seen = self._seen(upright, track, settings) if track else None
         self._last = seen or self._unseen(upright.view, settings)
+        if seen:
+            self.belief.boxed = upright.view.time
         period = self._period(seen, others, settings)
         self._due, self._layer = upright.view.time + period, None
         if period and track and seen and seen.match:

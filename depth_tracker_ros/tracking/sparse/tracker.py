@@ -89,7 +89,7 @@ class SparseTracker:
             target.belief.hear(hints, population.tracks)
         self._settle(view)
         for target in targets:
-            target.belief.decide(view, population.tracks, settings.identity)
+            target.belief.decide(view, population.tracks, settings)
         return {target: target.report(upright, population.tracks, settings) for target in targets}
 
     def _odds(self, detections: Detections) -> np.ndarray:

@@ -15,7 +15,7 @@ from .fit_odds import fit_odds
 
 # Each round draws so many looks, and trains on six times that.
 ROUNDS, LOOKS, PASSES = 80, 18_000, 6
-SIGNS = 50_000  # people, for the network that sees a raised hand
+SIGNS = 200_000  # people, for the network that sees a raised hand
 FRAMES = 160_000  # on which the tracker runs, to fit its odds
 TRIAL = {"rounds": 2, "looks": 600, "signs": 200, "frames": 400}
 
@@ -54,7 +54,7 @@ def main() -> None:
                 shutil.copy(fitted.FOLDER / file, scratch)
         else:
             fit_networks(scratch, args.people, args.seed, size["rounds"], size["looks"], PASSES)
-            fit_signer(scratch, args.people, args.seed, size["signs"], 2 * PASSES)
+            fit_signer(scratch, args.people, args.seed, size["signs"], PASSES)
         fit_odds(scratch, args.people, args.seed, size["frames"])
         lines = [
             fitted.checksum_line(path, path.read_bytes())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from .transforms import TransformTree
 from .units import SECOND
 
 USUAL_ERROR = 0.3  # m along each axis, of a tag that states none
+VAGUEST = 1.0  # m; about as far as people stand from each other
 FURTHEST = 1e7  # m, of a position and of its error
 
 
@@ -26,8 +28,13 @@ class Beacon:
         """In that frame of TF. A `TargetError` says why it cannot be."""
         position, covariance = self.position, (self.covariance + self.covariance.T) / 2
         is_finite = (np.abs(position) < FURTHEST).all() and (np.abs(covariance) < FURTHEST**2).all()
-        if not is_finite or np.linalg.eigvalsh(covariance)[0] < -1e-9:
+        if not is_finite or (variances := np.linalg.eigvalsh(covariance))[0] < -1e-9:
             raise TargetError("its position or covariance is no number, or a variance is negative")
+        # The middle one of the three, since the height may be given as exact or as unknown.
+        if (error := math.sqrt(max(variances[1], 0))) > VAGUEST:
+            raise TargetError(
+                f"its error of {error:.1f} m cannot tell people apart; {VAGUEST:g} m is the most"
+            )
         if not covariance.any():
             covariance = USUAL_ERROR**2 * np.eye(3)
         if self.frame_id != frame_id:

@@ -46,4 +46,10 @@ class Head:
     def unseen(self) -> Head:
         """What remains to be said while there are no images."""
         known = Attention.UNKNOWN if self.attention is Attention.UNKNOWN else Attention.COVERED
-        return Head(attention=known, away_in_30s=self.away_in_30s, nods_in_60s=self.nods_in_60s)
+        counted = tuple(w for w in self.warnings if w in (Alert.MANY_LOOKS, Alert.NODS))
+        return Head(
+            attention=known,
+            away_in_30s=self.away_in_30s,
+            nods_in_60s=self.nods_in_60s,
+            warnings=counted,
+        )

@@ -36,6 +36,8 @@ class Monitor:
         """`position` is None if the tracker has not measured the head in this frame."""
         self._time += elapsed
         seconds = min(elapsed, LONGEST_FRAME)
+        if self._looks.attention is Attention.ABSENT:  # so it stayed through a gap, for all we know
+            self._absent_for += elapsed - seconds
         if position and self._absent_for >= CHANGEOVER:
             self._meet_driver()
         self._notice_setting_off(frame)

@@ -91,8 +91,8 @@ class Target:
 
     def _keep(self, frame: DepthFrame, result: Result, elapsed: float, settings: Settings) -> None:
         head = None
-        if settings.target.sought == "head":
-            self.monitor = self.monitor or Monitor()
+        self.monitor = (self.monitor or Monitor()) if settings.target.sought == "head" else None
+        if self.monitor:
             head = self.monitor.update(frame, result.position, elapsed, settings.head)
         self.lost_for = self.lost_for + elapsed if result.state is State.LOST else 0.0
         self.result = replace(

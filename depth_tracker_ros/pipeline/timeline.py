@@ -86,6 +86,8 @@ class Timeline:
             tick = Tick(Event.NEW_CAMERA if takes_over else Event.OTHER_CAMERA, self._period)
         else:
             tick = self._judge(frame, fingerprint)
+            if tick.event is Event.CLOCK_SET and self._has_waited(arrival):
+                tick = Tick(tick.event, self.silence)
             if is_unstamped := tick.event is Event.STRAY and frame.stamp in (0, self._newest):
                 tick = self._by_arrival(tick, arrival not in (None, frame.stamp))
             self._has_timed |= tick.event is Event.NEXT or bool(self._waits)
@@ -108,6 +110,12 @@ class Timeline:
     @property
     def _period(self) -> float:
         return statistics.median(self._steps)
+
+    def _has_waited(self, arrival: float | None) -> bool:
+        """Whether the camera was silent. Arrivals that step back are on the clock that was set."""
+        if arrival is None or self._arrival is None:
+            return False
+        return arrival - self._arrival > MAX_REORDER + 2 * self._period
 
     def _judge(self, frame: DepthFrame, fingerprint: int) -> Tick:
         stamp, period = frame.stamp, self._period

@@ -13,6 +13,7 @@ from ..tracking.sparse.outline import top_part, visible_box
 from ..tracking.sparse.start import FITS, SMALLEST_PERSON, holds, look_at, person_at
 from ..tracking.sparse.upright import Upright
 from ..tracking.sparse.window import Window
+from ..tracking.surface import layer_radius, surface_depth
 from ..tracking.view import View
 from .layout import Layout, body_around, surfaces
 from .objects import MIN_CELLS
@@ -42,6 +43,11 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0, kind: str
     may_be_person = is_wanted or extent > SMALLEST_PERSON
     if may_be_person and (look := person_at(network, image, (*point, z), is_wanted)):
         box = visible_box(look)
+        if abs(surface_depth(image, box) - look.surface) > layer_radius(look.window.scale, z):
+            raise TargetError(  # a track would start on what fills the box
+                f"the person at {where} is mostly behind someone or something; "
+                "choose them when more of them shows"
+            )
     elif body is None or extent > LARGEST or not layout.stands_out(body):
         raise TargetError(
             f"{where} is on a wall, a floor or something as large; "

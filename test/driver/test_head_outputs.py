@@ -48,6 +48,7 @@ def test_silence_takes_the_pose_away():
     assert session.process(SCENE.frame(0)).head.rotation is not None
     assert session.results_after(2.0, "silence")[0].head.rotation is None
     assert Head(yaw=1.0, attention=Attention.AWAY, away_for=2).unseen() == Head(attention="covered")
+    assert Head(warnings=tuple(Alert)).unseen().warnings == ("many_looks", "nods")
 
 
 @pytest.mark.parametrize(("kind", "attention"), [("hide", "ahead"), ("leave", "unknown")])

@@ -73,6 +73,15 @@ def test_a_new_driver_has_a_usual_direction_of_their_own():
     assert at(heads, 4.8, 8.9, 10, 14.4) == ["ahead", "absent", "unknown", "ahead"]
 
 
+def test_a_seat_that_was_empty_before_a_gap_was_empty_in_it():
+    monitor, scene = Monitor(), Drive((Act("leave", 5, 6),)).scene(7)
+    heads = [
+        monitor.update(frame, label.position, 600 if n == 6 * RATE else 1 / RATE, Settings().head)
+        for n, (frame, label) in enumerate(scene.labelled())
+    ]
+    assert at(heads, 4.8, 5.9, 6.8) == ["ahead", "absent", "unknown"]
+
+
 def test_where_the_driver_looked_while_parked_is_forgotten():
     def driven(frame):
         pose = Viewpoint((0, 0, -10 * max(frame.stamp - 5, 0))).pose

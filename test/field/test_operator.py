@@ -1,21 +1,26 @@
 """Pairing with an operator, and confirming them after a loss: by hand, by id and by a tag."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from depth_tracker_ros import Box, Settings, State
 from depth_tracker_ros.core.beacon import Beacon
+from depth_tracker_ros.core.errors import TargetError
 from depth_tracker_ros.core.transforms import Transform, TransformTree
 from depth_tracker_ros.pipeline.session import Session
 from depth_tracker_ros.sources.scenes import Actor, Course
+from depth_tracker_ros.sources.scenes.warehouse import block
 from support import wall
 from support.operator import (
     BEHIND,
     FACING,
+    HALL,
     OPERATOR,
     PLACE,
+    SETUP,
     coming,
     hail,
     ids,
@@ -115,6 +120,33 @@ def test_what_is_said_to_be_a_person_must_be_confirmed_whatever_it_looks_like():
     assert results[5].box and results[-1].awaits_confirmation and not results[-1].box
 
 
+def test_a_box_on_a_crate_that_is_said_to_be_a_person_takes_nobody_beside_it():
+    crate = block((0.55, 1.05), (2.75, 3.15), (0, 0.9))
+    scene = SETUP.scene(1, (*HALL, crate), target=Actor(STANDING.wait(1)))
+    box = Box(256, 130, 41, 66)
+    steps, _ = play(scene, OPERATOR.with_values({"target.box": box}))
+    assert all(step.result.box.iou(box) > 0.5 for step in steps)
+
+
+def test_a_click_on_a_head_behind_someone_never_takes_the_one_in_front():
+    behind, before = Course.at(0, 3.3, FACING).wait(1), Course.at(-0.12, 2.8, FACING).wait(1)
+    scene = scene_of(1, target=Actor(behind, 1.9), other=Actor(before, 1.55))
+    (session := Session(OPERATOR)).process(scene.take(0)[0])
+    with pytest.raises(TargetError, match="mostly behind someone"):
+        session.set_point(213, 67)
+
+
+@pytest.mark.parametrize("leap", [-4000, 60])
+def test_a_silence_counts_though_the_cameras_clock_is_set_meanwhile(leap):
+    scene = scene_of(1, target=STANDING.wait(1))
+    session = Session(chosen(scene, OPERATOR))
+    for frame in scene:
+        is_late = frame.stamp > 0.5
+        stamp, arrival = 5000 + frame.stamp + leap * is_late, frame.stamp + 6 * is_late
+        result = session.process(replace(frame, stamp=stamp), arrival=arrival)
+        assert (result.box is None) == result.awaits_confirmation == is_late
+
+
 def test_someone_in_plain_view_never_waits_to_be_confirmed():
     scene = scene_of(2, target=STANDING.wait(1))
     _, events = play(scene, chosen(scene, **{"identity.confirm_after": 0.1}))
@@ -187,11 +219,11 @@ def test_a_tag_on_someone_hidden_confirms_nobody_in_view():
 def test_a_tag_is_brought_into_the_cameras_frame_with_its_covariance():
     tf, quarter = TransformTree(), (0.0, 0.0, math.sqrt(0.5), math.sqrt(0.5))
     tf.add(Transform("camera", "anchor", 0, (1.0, 0.0, 0.0), quarter, True))
-    seen = Beacon(np.array([2.0, 0, 0]), np.diag([4.0, 1, 9]), 0, "anchor").seen_from(
+    seen = Beacon(np.array([2.0, 0, 0]), np.diag([0.4, 0.1, 0.9]), 0, "anchor").seen_from(
         "camera", 1, tf
     )
     assert seen.position == pytest.approx((1, 2, 0))
-    assert seen.covariance == pytest.approx(np.diag([1, 4, 9]))
+    assert seen.covariance == pytest.approx(np.diag([0.1, 0.4, 0.9]))
 
 
 @pytest.mark.parametrize(
@@ -199,6 +231,7 @@ def test_a_tag_is_brought_into_the_cameras_frame_with_its_covariance():
     [
         (Beacon(np.full(3, math.nan), np.eye(3)), "no number"),
         (Beacon(np.zeros(3), -np.eye(3)), "negative"),
+        (Beacon(np.zeros(3), np.diag([4.0, 0, 4])), "error of 2.0 m cannot tell people apart"),
         (Beacon(np.zeros(3), np.eye(3), frame_id="uwb"), "TF does not join its frame 'uwb'"),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...core.box import Box
 from ...core.frame import DepthFrame
-from ..surface import surface_depth
+from ..surface import layer_radius, surface_depth
 from .look import Look
 from .memory import chosen, clicked
 from .network import Network
@@ -13,7 +13,7 @@ from .window import PERSON, Place, Size, Window
 
 SMALLEST_PERSON = 0.45  # m along the longer side of a box
 FITS = 0.3  # IoU with the given box, from which an outline is of what was meant
-SURE = 2.0  # log odds that a point is on a person
+POSSIBLE, LIKELY, SURE = -2.0, 1.0, 2.0  # log odds of a person
 RISES = 0, 0.6, -0.5  # m over a person's middle: of their trunk, head and knees
 
 
@@ -28,9 +28,9 @@ def first_look(network: Network, frame: DepthFrame, box: Box, kind: str) -> Look
         return Look(network, whole, chosen(whole, box))
 
     is_large = first.has_found and max(window.size) > SMALLEST_PERSON
-    if is_large and kind != "head" and (kind == "person" or first.person > -2):
+    if is_large and kind != "head" and (kind == "person" or first.person > POSSIBLE):
         look = centred(PERSON)
-        if (kind == "person" or look.person > 1) and _fits(look, box):
+        if look.person > (POSSIBLE if kind == "person" else LIKELY) and _fits(look, box):
             return look
     if kind == "person" and (person := person_at(network, frame, window.place, anywhere=True)):
         return person  # the box is on a part of them
@@ -48,7 +48,8 @@ def person_at(network: Network, frame: DepthFrame, place: Place, anywhere: bool)
         look = look_at(network, Window(frame, (u, v + rise * frame.lens.fy / z, z), PERSON), u, v)
         if look.has_found:  # a second look has the whole in the middle
             look = look_at(network, Window(frame, look.extent[0], PERSON), u, v)
-        if look.person > SURE and holds(look, u, v):
+        is_level = abs(look.surface - z) < layer_radius(look.window.scale, z)
+        if look.person > SURE and holds(look, u, v) and is_level:
             return look
     return None
 

@@ -14,7 +14,7 @@ from depth_tracker_ros import Settings, State
 from depth_tracker_ros.tracking.odometry import Odometry
 from depth_tracker_ros.tracking.protocol import Outcome
 from depth_tracker_ros.tracking.sparse.association import (
-    Detections,
+    LooksByDetection,
     Pairs,
     pair_odds,
     pairs_in_gate,
@@ -144,7 +144,7 @@ class Supervised(SparseTracker):
                 is_true = [subject == own.subject for subject in lost]
                 self._record.emergences.append((is_person, rows[list(lost.values())], is_true))
 
-    def _odds(self, detections: Detections) -> np.ndarray:
+    def _odds(self, detections: LooksByDetection) -> np.ndarray:
         tracks = self.population.tracks
         pairs = pairs_in_gate(tracks, detections, self.population.clutter)
         self._held = [self.label(track.found) for track in tracks]

@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 from ..core.errors import FrameError, TargetError
 from ..core.frame import DepthFrame
 from ..core.result import Result
+from ..core.settings import Settings
 from ..pipeline.events import Events
 from ..pipeline.session import REPEATED, Session
 from ..pipeline.timeline import Event, Tick
@@ -37,7 +38,7 @@ class TrackerNode(SturdyLifecycleNode):
         super().__init__("depth_tracker")
         self._log = QuietLog(self)
         self._ids = itertools.count(1)  # outlives a cleanup, so that no id is used twice
-        self._settings = Parameters(self, on_change=lambda settings: self._session.apply(settings))
+        self._settings = Parameters(self, on_change=self._apply)
         if self._settings.autostart:
             self.start()
 
@@ -50,8 +51,7 @@ class TrackerNode(SturdyLifecycleNode):
         if topic := settings.detector.camera_info_topic:
             check_topic(self, "detector.camera_info_topic", topic)
         self._session = Session(settings, self._ids)
-        if settings.warning:
-            self._log.warning(settings.warning)
+        self._apply(settings)
         self._events = Events()
         self._output = undo.enter_context(closing(Output(self, settings)))
         self._health = undo.enter_context(closing(Health(self, self._session)))
@@ -74,6 +74,11 @@ class TrackerNode(SturdyLifecycleNode):
         )
         undo.callback(self.destroy_timer, timer)
         self.get_logger().info(f"Listening to {self._input.topic}")
+
+    def _apply(self, settings: Settings) -> None:
+        self._session.apply(settings)
+        if settings.warning:
+            self._log.warning(settings.warning)
 
     def _on_frame(self, arrival: Arrival, frame: DepthFrame) -> Tick:
         session, header = self._session, arrival.image.header

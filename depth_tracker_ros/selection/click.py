@@ -9,16 +9,19 @@ from ..core.errors import TargetError
 from ..core.frame import DepthFrame
 from ..tracking.odometry import Odometry
 from ..tracking.sparse import fitted
+from ..tracking.sparse.look import Look
+from ..tracking.sparse.memory import clicked
 from ..tracking.sparse.outline import top_part, visible_box
-from ..tracking.sparse.start import FITS, SMALLEST_PERSON, holds, look_at, person_at
+from ..tracking.sparse.start import FITS, SMALLEST_PERSON
 from ..tracking.sparse.upright import Upright
-from ..tracking.sparse.window import Window
+from ..tracking.sparse.window import PERSON, Window
 from ..tracking.surface import layer_radius, surface_depth
 from ..tracking.view import View
 from .layout import Layout, body_around, surfaces
 from .objects import MIN_CELLS
 
-LARGEST = 3.0  # m
+SURE = 2.0  # log odds that the point is on a person
+LARGEST, HEAD_TO_MIDDLE = 3.0, 0.6  # m
 
 
 def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0, kind: str = "any") -> Box:
@@ -38,10 +41,10 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0, kind: str
     body = body_around(labels == labels[cell], cell) if layout.loose[cell] else None
     extent = math.inf if body is None else layout.extent(body)
 
-    network = fitted.load().look
-    is_wanted = kind == "person"  # otherwise a click on a head means the head
-    may_be_person = is_wanted or extent > SMALLEST_PERSON
-    if may_be_person and (look := person_at(network, image, (*point, z), is_wanted)):
+    look = _person(image, point, z) if kind == "person" or extent > SMALLEST_PERSON else None
+    if not look and kind == "person":  # with no kind, a click on a head means the head
+        look = _person(image, point, z, below=HEAD_TO_MIDDLE)
+    if look:
         box = visible_box(look)
         if abs(surface_depth(image, box) - look.surface) > layer_radius(look.window.scale, z):
             raise TargetError(  # a track would start on what fills the box
@@ -58,8 +61,27 @@ def object_at(frame: DepthFrame, x: float, y: float, top: float = 0.0, kind: str
     else:  # only people have a known size, so the surface under the point gives the window
         box = layout.box(body, 0)
         size = box.w * z / image.lens.fx, box.h * z / image.lens.fy
-        look = look_at(network, Window(image, (*box.centre, z), size), *point)
-        if not (holds(look, *point) and visible_box(look).iou(box) > FITS):
+        look = _look(Window(image, (*box.centre, z), size), point)
+        if not (_holds(look, point) and visible_box(look).iou(box) > FITS):
             look.outline_layer(box, z)
         box = visible_box(look, within=box)
     return upright.given_box(top_part(box, look, top)).rounded()
+
+
+def _holds(look: Look, point: tuple[float, float]) -> bool:
+    under = look.window.spread(look.mask, Box.around(*point, 1, 1), 1, 1).item()
+    return look.same > 0 and look.has_found and under > 1 / 2
+
+
+def _look(window: Window, point: tuple[float, float]) -> Look:
+    return Look(fitted.load().look, window, clicked(window, *point))
+
+
+def _person(
+    frame: DepthFrame, point: tuple[float, float], z: float, below: float = 0
+) -> Look | None:
+    """The first look is so many metres below the point. A second has the whole in the middle."""
+    window = Window(frame, (point[0], point[1] + below * frame.lens.fy / z, z), PERSON)
+    if (look := _look(window, point)).has_found:
+        look = _look(Window(frame, look.extent[0], PERSON), point)
+    return look if look.person > SURE and _holds(look, point) else None

@@ -86,15 +86,20 @@ def test_a_sign_is_waited_for_with_no_kind_set():
     assert 1.9 < next(step.time for step in steps if step.result.box) < 3
 
 
-def upper(box, share):
-    return Box(box.x + box.w / 4, box.y, box.w / 2, share * box.h)
+def test_a_detector_starts_nobody_who_gives_no_sign():
+    scene = scene_of(3.2, target=hail(STANDING), nearer=Course.at(-0.6, 1.7, FACING).wait(1))
+    steps, _ = play(scene, OPERATOR.with_values({"detector.classes": ["person"]}), ids)
+    first = next(step for step in steps if step.result.box)
+    assert first.time > 1.9 and share_on_target(steps, since=first.time) == 1
+
+
+def head_in(box):
+    return Box(box.x + box.w / 4, box.y, box.w / 2, box.h / 7)
 
 
 CHOICES = {
-    "whole": lambda box: {"target.box": tuple(box)},
-    "head": lambda box: {"target.box": tuple(upper(box, 0.14))},
-    "bust": lambda box: {"target.box": tuple(upper(box, 0.4))},
-    "click on the head": lambda box: {"target.point": upper(box, 0.14).centre},
+    "box": lambda box: {"target.box": tuple(box)},
+    "click on the head": lambda box: {"target.point": head_in(box).centre},
 }
 
 
@@ -107,10 +112,14 @@ def test_the_operator_is_waited_for_until_they_raise_a_hand_and_keeps_the_id(cho
     waiting = [step.result for step in steps if step.time < back.end.time + 1.8][-1]
     assert waiting.awaits_confirmation and "a raised hand" in waiting.reason
     assert kinds(events) == ["started", "lost", "unconfirmed", "confirmed"]
-    assert {event.track_id for event in events} == {"1"}
-    box, truth = steps[-1].result.box, scene.label(len(scene) - 1).box
-    assert box.intersection(truth).area > 0.7 * box.area
-    assert steps[-1].overlap > 0.5 or choice in ("head", "bust")  # boxes are drawn as the first was
+    assert {event.track_id for event in events} == {"1"} and steps[-1].overlap > 0.5
+
+
+def test_someone_who_was_chosen_by_the_head_alone_must_be_confirmed_but_not_by_hand():
+    scene = scene_of(5, target=leaving())
+    values = {"target.box": head_in(scene.first_box), "identity.confirm_after": 2}
+    waiting = play(scene, OPERATOR.with_values(values))[0][-1].result
+    assert waiting.awaits_confirmation and "hand" not in waiting.reason
 
 
 def test_what_is_said_to_be_a_person_must_be_confirmed_whatever_it_looks_like():

@@ -54,12 +54,19 @@ class Detector:
         strays = self._hint(frames[0], candidates, strays)
         if message.is_target:
             self._choose_primary(frames, [*matches.values(), *strays])
-        elif self._roster.settings.detector.classes:
+        elif self._starts_tracks:
             self._start_repeated(frames, strays)
+
+    @property
+    def _starts_tracks(self) -> bool:
+        """Not where people are paired by a sign, which a box cannot show."""
+        settings = self._roster.settings
+        awaits_sign = settings.target.nearest and settings.identity.takes_signs
+        return bool(settings.detector.classes) and not awaits_sign
 
     def _explain_idleness(self, message: Detections) -> None:
         """A detector may call its classes by other names, or by numbers."""
-        if not (self._roster.settings.detector.classes and message.boxes):
+        if not (self._starts_tracks and message.boxes):
             return
         heard = sorted({box.class_id[:NAME_LENGTH] for box in message.boxes})[:MOST_NAMED]
         self._roster.idle_reason = (

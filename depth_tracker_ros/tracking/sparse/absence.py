@@ -32,8 +32,8 @@ def absence(view: View, track: Track) -> tuple[str, float]:
     return HIDDEN if patch.eta > patch.unread else NO_DEPTH, patch.eta
 
 
-def how_to_confirm(settings: Settings) -> str:
-    aids = "a raised hand, " * settings.identity.takes_signs
+def how_to_confirm(settings: Settings, is_whole_person: bool) -> str:
+    aids = "a raised hand, " * (settings.identity.takes_signs and is_whole_person)
     aids += "its id from the detector, " * settings.detector.trust_ids
     return (
         "the target was unseen for too long to be known by depth, and waits to be confirmed by "

@@ -17,7 +17,7 @@ from .track import Track
 GATE_SCALES, GATE_SPEED = 1.5, 4.0  # a pair is weighed within so many scales, and m/s unseen
 GATE_ACCELERATION = 10.0  # m/s²
 
-Detections = Mapping[Detection, Mapping[Track, Look]]  # each with the tracks whose looks found it
+LooksByDetection = Mapping[Detection, Mapping[Track, Look]]  # of the tracks that found it
 
 
 class Pairs(NamedTuple):
@@ -29,7 +29,7 @@ class Pairs(NamedTuple):
     detections: int
 
 
-def pairs_in_gate(tracks: Sequence[Track], detections: Detections, clutter: Clutter) -> Pairs:
+def pairs_in_gate(tracks: Sequence[Track], detections: LooksByDetection, clutter: Clutter) -> Pairs:
     indices, rows, arrivals = [], [], clutter.log_rates[0]
     for i, track in enumerate(tracks):
         reach = GATE_SCALES * track.scale + _leeway(track) * track.was_looked_for

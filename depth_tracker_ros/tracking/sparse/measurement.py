@@ -12,7 +12,7 @@ import numpy as np
 from ...core.settings import Settings
 from ..protocol import Fix, Hint, Verdict
 from ..view import View
-from .association import Detections
+from .association import LooksByDetection
 from .detection import Detection, merged
 from .emergence import reach_of
 from .fitted import Fitted
@@ -53,7 +53,7 @@ class Measurement:
         targets: Mapping[Target, Sequence[Hint | Fix]],
         held: Container[Track | None],
         settings: Settings,
-    ) -> tuple[Detections, dict[object, float]]:
+    ) -> tuple[LooksByDetection, dict[object, float]]:
         """The detections, and of each family that was searched for, the time since it last was.
 
         The tracks that are `held` by their layers need no look.

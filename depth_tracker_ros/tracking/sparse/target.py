@@ -87,7 +87,7 @@ class Target:
         reason = belief.objection or (UNSURE if confidence > MENTIONED else reason)
         reason = self._reason(reason, view.time)
         if belief.awaits_confirmation:
-            ways = how_to_confirm(settings)
+            ways = how_to_confirm(settings, self.identity.last_followed.is_person)
             reason = f"{reason}; {ways}" if reason == belief.objection else ways
         unseen = Match(Box(0, 0, 0, 0), 0.0, confidence, eta)
         return Outcome(State.LOST, unseen, reason, belief.awaits_confirmation)

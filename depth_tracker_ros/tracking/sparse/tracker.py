@@ -13,7 +13,7 @@ from ..protocol import Fix, Hint, Outcome
 from ..solver import marginals
 from ..view import View
 from . import fitted
-from .association import Detections, pair_odds, pairs_in_gate
+from .association import LooksByDetection, pair_odds, pairs_in_gate
 from .detection import Detection
 from .identity import settle
 from .measurement import Measurement
@@ -92,7 +92,7 @@ class SparseTracker:
             target.belief.decide(view, population.tracks, settings)
         return {target: target.report(upright, population.tracks, settings) for target in targets}
 
-    def _odds(self, detections: Detections) -> np.ndarray:
+    def _odds(self, detections: LooksByDetection) -> np.ndarray:
         pairs = pairs_in_gate(self.population.tracks, detections, self.population.clutter)
         return pair_odds(pairs, self._fitted.odds["pair"])
 

@@ -28,7 +28,7 @@ from ..sources.synthetic import SceneSource
 from .options import PATH, force_option, source_options, span_options
 from .outputs import Outputs
 from .pictures import convert_to_pictures
-from .sinks import is_mcap
+from .sinks import bag_writer, is_mcap
 from .summary import frame_fault, reading_facts
 from .terminal import Notes, note, print_facts, progress
 
@@ -124,12 +124,11 @@ def _in_range(frame: DepthFrame) -> DepthFrame:
 
 def _write_bag(path: Path, source: Source) -> _UsableFrames:
     from ..sources.bags.types import new_message as new
-    from ..sources.bags.writer import tf_writer, write_bag, write_mcap
+    from ..sources.bags.writer import tf_writer
 
     depth_topic = Settings().depth_topic
     info_topic = camera_info_topic_for(depth_topic)
-    topics = {depth_topic: IMAGE, info_topic: CAMERA_INFO}
-    with (write_mcap if is_mcap(path) else write_bag)(path, topics) as write:
+    with bag_writer(path, {depth_topic: IMAGE, info_topic: CAMERA_INFO}) as write:
         recording = tap_transforms(source.recording_for_ros(), tf_writer(write))
         images = (item for item in recording if isinstance(item, Entry))
         with progress(images, len(source), "converting") as entries:

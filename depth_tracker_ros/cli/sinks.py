@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 
@@ -27,6 +27,9 @@ from ..messages.results import TOPICS, TRACK_EVENT, event_message, result_messag
 from ..messages.rows import COLUMNS, EVENT_COLUMNS, event_row, result_rows
 from ..sources import Entry, Source, TfEntry
 from ..sources.tables import csv_writer
+
+if TYPE_CHECKING:
+    from ..sources.bags.writer import Write
 
 OVERLAY = "debug_image/compressed"  # as image_transport would name it
 OVERLAY_QUALITY = cv2.IMWRITE_JPEG_QUALITY, 75
@@ -103,6 +106,13 @@ def is_mcap(path: Path) -> bool:
     return path.suffix.lower() == ".mcap"
 
 
+def bag_writer(path: Path, topics: Mapping[str, str]) -> AbstractContextManager[Write]:
+    """An MCAP file or a folder, as the name says."""
+    from ..sources.bags.writer import write_bag, write_mcap
+
+    return (write_mcap if is_mcap(path) else write_bag)(path, topics)
+
+
 @contextmanager
 def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[Sink, TfSink]]:
     """The results go with the camera's transforms, without which a viewer cannot place them.
@@ -110,7 +120,7 @@ def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[S
     An MCAP file is for looking at, so it has the markers and the overlay too.
     """
     from ..sources.bags.types import new_message as new
-    from ..sources.bags.writer import tf_writer, write_bag, write_mcap
+    from ..sources.bags.writer import tf_writer
 
     types = TOPICS | {"events": TRACK_EVENT}
     if settings.target.sought == "head":
@@ -121,7 +131,7 @@ def bag_sink(path: Path, source: Source, settings: Settings) -> Iterator[tuple[S
     # The results must line up with the images: a bag's own, or those that `convert` writes.
     delay = 0 if source.topic else source.ros_delay
     markers, class_id = Markers(new), settings.target.class_id
-    with (write_mcap if is_mcap(path) else write_bag)(path, topics) as write:
+    with bag_writer(path, topics) as write:
         write_tf = tf_writer(write)
 
         def add(step: Step) -> None:

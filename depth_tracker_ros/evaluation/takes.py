@@ -33,7 +33,7 @@ def find_takes(track: Track, elapsed: Mapping[int, float], timeout: float) -> li
     latest: dict[str, int] = {}  # likewise, the index of its last take
     for frame, time in elapsed.items():
         results = track[frame].results
-        events, previous = record.after(results, time - previous, timeout, {}), time
+        events, previous = record.after(results, time - previous, timeout, ()), time
         ended = next((e.track_id for e in events if e.kind is EventKind.ENDED), "")
         for event in (event for event in events if event.kind in TAKING):
             before = sightings.get(ended if event.kind is EventKind.STARTED else event.track_id)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..core.events import EventKind, TrackEvent
@@ -48,19 +48,23 @@ class Events:
         self._tracks: dict[str, _Memory] = {}
 
     def after(
-        self, results: Sequence[Result], elapsed: float, timeout: float, endings: Mapping[str, str]
+        self,
+        results: Sequence[Result],
+        elapsed: float,
+        timeout: float,
+        endings: Iterable[tuple[str, str]],
     ) -> list[TrackEvent]:
         """Those of a frame that came `elapsed` seconds after the last.
 
         A gap of over `timeout` seconds loses every track, as the node's status has said meanwhile.
-        `endings` say by id why tracks have ended.
+        `endings` are the ids of tracks that have ended, each with the reason.
         """
         current = {result.track_id: result for result in results if result.state is not State.IDLE}
         events: list[TrackEvent] = []
         for track_id, memory in list(self._tracks.items()):
             memory.unseen += elapsed
             if track_id not in current:
-                gone = Result(State.IDLE, reason=endings.get(track_id, ""))
+                gone = Result(State.IDLE, reason=dict(endings).get(track_id, ""))
                 events.append(memory.event(EventKind.ENDED, gone))
                 del self._tracks[track_id]
             elif elapsed > timeout:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -105,9 +105,9 @@ class Session:
         return self._roster.targets.pose_jumps
 
     @property
-    def endings(self) -> dict[str, str]:
-        """Why each of the last tracks to end did so, by id."""
-        return dict(self._roster.endings)
+    def endings(self) -> Iterable[tuple[str, str]]:
+        """The ids of the last tracks to end, and why each did."""
+        return self._roster.endings
 
     def process(
         self,

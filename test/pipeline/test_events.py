@@ -19,7 +19,9 @@ ENDINGS = {"1": "it was removed"}
 
 def events_of(*frames, period=0.5):
     record = Events()
-    return [event for results in frames for event in record.after(results, period, 1.0, ENDINGS)]
+    return [
+        event for results in frames for event in record.after(results, period, 1.0, ENDINGS.items())
+    ]
 
 
 def at(x, in_world=True):

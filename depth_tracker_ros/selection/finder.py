@@ -50,13 +50,9 @@ class Finder:
 
     @property
     def waiting_for(self) -> str:
-        if not self._needs_sign:
+        if not self.settings.pairs_by_sign:
             return WAITING_FOR[self.settings.automatic.sought]
         return TWO_SIGNS if self._hands_up > 1 else WAITING_FOR_SIGN
-
-    @property
-    def _needs_sign(self) -> bool:
-        return self.settings.identity.takes_signs and self.settings.automatic.sought == "person"
 
     def look(self, frame: DepthFrame, taken: Sequence[Box] = ()) -> list[Box]:
         """Boxes to start on, nearest first, except what the `taken` boxes of tracks are on."""
@@ -73,11 +69,10 @@ class Finder:
         if self._kind == "any":
             return _apart(find_objects(view, self.settings.automatic), held)
 
-        self._sightings = list(
-            find_people(view, self.settings.automatic, held, self._sightings, self._needs_sign)
-        )
+        wanted, needs_sign = self.settings.automatic, self.settings.pairs_by_sign
+        self._sightings = list(find_people(view, wanted, held, self._sightings, needs_sign))
         found = [s for s in self._sightings if s.is_confirmed and self._is_wanted(frame, s)]
-        if self._needs_sign:
+        if needs_sign:
             self._hands_up = sum(s.gesture.is_up for s in self._sightings)
             found = [s for s in found if s.gesture.is_held() and self._hands_up == 1]
         if self._kind == "head" and not taken:

@@ -58,10 +58,15 @@ class Settings(Group):
     def is_sparse(self) -> bool:
         return self.method.lower() == "sparse"
 
+    @property
+    def pairs_by_sign(self) -> bool:
+        """Whether `target.nearest` waits for a sign. A head has no hand to give one."""
+        return self.identity.takes_signs and self.target.sought != "head"
+
     @cached_property
     def automatic(self) -> TargetSettings:
         """What `target.nearest` starts on. Only a person can give a sign."""
-        needs_person = self.identity.takes_signs and self.target.sought == "any"
+        needs_person = self.pairs_by_sign and self.target.sought == "any"
         return replace(self.target, kind="person") if needs_person else self.target
 
     @property

@@ -61,7 +61,7 @@ class Detector:
     def _starts_tracks(self) -> bool:
         """Not where people are paired by a sign, which a box cannot show."""
         settings = self._roster.settings
-        awaits_sign = settings.target.nearest and settings.identity.takes_signs
+        awaits_sign = settings.target.nearest and settings.pairs_by_sign
         return bool(settings.detector.classes) and not awaits_sign
 
     def _explain_idleness(self, message: Detections) -> None:

@@ -121,3 +121,7 @@ def main() -> None:
         for rows in ROWS:
             write_table(table := folder / "table.csv", rows)
             report("`score`", rows, ("score", table, table), (READ_TABLES, table, table))
+
+
+if __name__ == "__main__":
+    main()

@@ -125,3 +125,7 @@ def main() -> None:
         ms, mean, tail = np.median([figures(job) for _ in range(REPEATS)], axis=0)
         print(f"| {name} | {ms:.1f} | {mean:.2f} | {tail:.2f} |", flush=True)
     return None
+
+
+if __name__ == "__main__":
+    main()

@@ -10,18 +10,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-import _commands
-import _library
-
-
-def node() -> None:
-    for part in "cpu", "cpu", "cpu", "memory":
-        subprocess.run([sys.executable, Path(__file__).with_name("node.py"), part], check=True)
-
-
-PARTS = {"library": _library.main, "command": _commands.main, "node": node}
+# Each run is a process of its own, since a child's peak memory starts from its parent's.
+PARTS = {
+    "library": [["_library.py"]],
+    "command": [["_commands.py"]],
+    "node": [["node.py", part] for part in ("cpu", "cpu", "cpu", "memory")],
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:
         print(f"\n## {name}\n", flush=True)
-        PARTS[name]()
+        for script, *arguments in PARTS[name]:
+            command = [sys.executable, str(Path(__file__).with_name(script)), *arguments]
+            subprocess.run(command, check=True)
